@@ -1,0 +1,3 @@
+//! Godex turns markers typed in Godot's Script Editor into checked edits. `docs/architecture.md` is the map.
+
+pub mod gdscript;
