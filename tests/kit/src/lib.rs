@@ -1,1 +1,3 @@
 //! What tests, benchmarks and chores share.
+
+pub mod tools;
