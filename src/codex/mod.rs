@@ -1,0 +1,3 @@
+//! Runs the Codex CLI.
+
+pub mod locate;
