@@ -1,0 +1,222 @@
+//! Chooses the scripts to describe, and what each of their members is worth to this request.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use super::budget::{Group, Item, fit};
+use super::relevance::{Relevance, names, paths_in};
+use super::scene::absolute;
+use super::sources::{Class, Sources};
+use crate::gdscript::{Kind, Member};
+
+const RELATED_CLASSES: usize = 40;
+const LEAST_WEIGHT: f32 = 0.02;
+
+pub struct Classes {
+    /// The script's outline and what it inherits.
+    pub own: String,
+    pub others: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Relation {
+    Own,
+    Inherited,
+    /// The prompt or the code in the window names it.
+    Named,
+    Reachable,
+}
+
+/// A script and the chance that the answer touches it.
+struct Chosen {
+    class: Class,
+    relation: Relation,
+    weight: f32,
+}
+
+pub fn describe(
+    sources: &Sources,
+    relevance: &Relevance,
+    window: &Range<usize>,
+    on_nodes: &[(String, f32)],
+    attached: &[String],
+    bytes: usize,
+) -> Classes {
+    let chosen = choose(sources, relevance, on_nodes, attached);
+    let mut groups = Vec::new();
+    let mut own_groups = 0;
+    for Chosen { class, relation, weight } in chosen.iter().filter(|chosen| !attached.contains(&chosen.class.path)) {
+        let worth = Worth { relevance, relation: *relation, window };
+        worth.add_groups(heading(sources, class, *relation), &class.outline.members, *weight, &mut groups);
+        if matches!(relation, Relation::Own | Relation::Inherited) {
+            own_groups = groups.len();
+        }
+    }
+
+    let described: HashSet<_> = groups.iter().flat_map(|group| &group.items).map(|item| item.name).collect();
+    let is_foreign = |name: &&str| relevance.is_declared_elsewhere(name) && !described.contains(name);
+    let foreign: Vec<_> = relevance.qualified.iter().copied().filter(is_foreign).collect();
+    let mut class_names: Vec<_> = sources.class_names().map(|(name, _)| name).collect();
+    class_names.sort_unstable();
+    let lists = [
+        ("## Input actions, besides the built-in ui_*", sources.settings.unlisted_actions(), 0.3),
+        ("## Global classes", class_names, 1.0),
+        ("## Members of other objects that this script uses", foreign, 0.5),
+    ];
+    for (heading, names, weight) in lists {
+        let item = |name| Item {
+            name,
+            suffix: "",
+            signature: None,
+            name_worth: weight * relevance.chance(name),
+            signature_worth: 0.0,
+        };
+        let items = names.into_iter().map(item).collect();
+        groups.push(Group { heading: heading.to_owned(), label: "", is_required: false, items });
+    }
+    let texts = fit(&groups, bytes);
+    Classes { own: texts[..own_groups].concat(), others: texts[own_groups..].concat() }
+}
+
+/// The script and its ancestors, then a best-first walk from the types that it names to the types that those name.
+fn choose(sources: &Sources, relevance: &Relevance, on_nodes: &[(String, f32)], attached: &[String]) -> Vec<Chosen> {
+    let mut frontier = Frontier { sources, relevance, weights: BTreeMap::new() };
+    for (name, path) in sources.class_names().chain(sources.settings.autoloads()) {
+        let relation = if relevance.is_near(name) { Relation::Named } else { Relation::Reachable };
+        frontier.offer(path, relation, relevance.chance(name));
+    }
+    let by_path = relevance.paths.iter().map(|path| (absolute(&sources.own.path, path), 0.25));
+    let similar = relevance.similar.iter().map(|(path, likeness)| ((*path).to_owned(), likeness * 0.1));
+    for (path, weight) in by_path.chain(similar).chain(on_nodes.iter().cloned()) {
+        frontier.offer(&path, Relation::Reachable, weight);
+    }
+    attached.iter().for_each(|path| frontier.offer(path, Relation::Named, 1.0));
+
+    let mut chosen: Vec<Chosen> = Vec::new();
+    let mut next = Some(Chosen { class: sources.own.clone(), relation: Relation::Own, weight: 1.0 });
+    while let Some(Chosen { class, relation, weight }) = next {
+        for (generation, class) in sources.lineage(class).enumerate() {
+            if chosen.iter().any(|earlier| earlier.class.path == class.path) {
+                break;
+            }
+            let relation = if relation == Relation::Own && generation > 0 { Relation::Inherited } else { relation };
+            frontier.offer_types(&class, &class.outline.members, weight);
+            chosen.push(Chosen { class, relation, weight });
+        }
+        next = if chosen.len() < RELATED_CLASSES { frontier.take_best() } else { None };
+    }
+    chosen
+}
+
+struct Frontier<'a> {
+    sources: &'a Sources,
+    relevance: &'a Relevance<'a>,
+    /// By path. Ordered, so that ties fall the same way every time.
+    weights: BTreeMap<String, (Relation, f32)>,
+}
+
+impl Frontier<'_> {
+    fn offer(&mut self, path: &str, relation: Relation, weight: f32) {
+        if weight >= LEAST_WEIGHT {
+            let known = self.weights.entry(self.sources.path(path).to_owned()).or_insert((relation, weight));
+            *known = (if relation == Relation::Named { relation } else { known.0 }, known.1.max(weight));
+        }
+    }
+
+    fn offer_types(&mut self, class: &Class, members: &[Member], weight: f32) {
+        for member in members {
+            let weight = weight.sqrt() * self.relevance.chance(&member.name);
+            if weight < LEAST_WEIGHT {
+                continue;
+            }
+            // Code that uses a variable of the script refers to its type as surely as if it named it.
+            let is_named = class.path == self.sources.own.path && self.relevance.is_near(&member.name);
+            let relation = if is_named { Relation::Named } else { Relation::Reachable };
+            let types = names(&member.signature).filter(|(name, _)| name.starts_with(char::is_uppercase));
+            for path in types.filter_map(|(name, _)| self.sources.global(name)) {
+                self.offer(path, relation, weight);
+            }
+            paths_in(&member.signature).for_each(|path| self.offer(&absolute(&class.path, path), relation, weight));
+            self.offer_types(class, &member.members, weight);
+        }
+    }
+
+    fn take_best(&mut self) -> Option<Chosen> {
+        loop {
+            let best = self.weights.iter().max_by(|a, b| a.1.1.total_cmp(&b.1.1))?.0.clone();
+            let (relation, weight) = self.weights.remove(&best)?;
+            if let Some(class) = self.sources.class_behind(&best) {
+                return Some(Chosen { class, relation, weight });
+            }
+        }
+    }
+}
+
+struct Worth<'a> {
+    relevance: &'a Relevance<'a>,
+    relation: Relation,
+    window: &'a Range<usize>,
+}
+
+impl Worth<'_> {
+    /// One group for the members, and one for each inner class.
+    fn add_groups<'m>(&self, heading: String, members: &'m [Member], weight: f32, groups: &mut Vec<Group<'m>>) {
+        let is_inside = matches!(self.relation, Relation::Own | Relation::Inherited);
+        let is_visible = |member: &&Member| match self.relation {
+            Relation::Own => member.lines.start < self.window.start || member.lines.end > self.window.end,
+            _ => is_inside || !member.name.starts_with('_') || member.name == "_init" || self.is_used(member),
+        };
+        let items = members.iter().filter(is_visible).map(|member| self.item(member, weight)).collect();
+        let is_required = is_inside && heading.starts_with("## ");
+        let owner = heading.trim_start_matches(['#', ' ']).split(" extends ").next().unwrap_or_default().to_owned();
+        groups.push(Group { heading, label: "also: ", is_required, items });
+        for class in members.iter().filter(|member| member.kind == Kind::Class) {
+            let weight = weight * (self.relevance.chance(&class.name) * 2.0).clamp(0.05, 1.0);
+            self.add_groups(format!("### {}, inside {owner}", class.signature), &class.members, weight, groups);
+        }
+    }
+
+    fn is_used(&self, member: &Member) -> bool {
+        self.relevance.qualified.binary_search(&member.name.as_str()).is_ok()
+    }
+
+    fn item<'m>(&self, member: &'m Member, weight: f32) -> Item<'m> {
+        let values = member.members.iter().filter(|_| member.kind == Kind::Enum);
+        let chance = values.chain([member]).map(|member| self.relevance.chance(&member.name)).fold(0.0, f32::max);
+        let (name_worth, signature_share) = match self.relation {
+            Relation::Own => (weight * (chance + 0.3), 0.3),
+            Relation::Inherited => (weight * (chance + 0.05), 0.3),
+            Relation::Named => (weight.sqrt() * (chance + 0.02), 0.5),
+            Relation::Reachable => (weight.powf(0.5) * chance, 0.15),
+        };
+        // An enum's name is of no use without its values.
+        let is_enum = member.kind == Kind::Enum;
+        Item {
+            name: &member.name,
+            suffix: if member.kind == Kind::Function { "()" } else { "" },
+            signature: Some(&member.signature),
+            name_worth: if member.name.is_empty() { 0.0 } else { name_worth },
+            signature_worth: name_worth * if is_enum { 2.0 } else { signature_share },
+        }
+    }
+}
+
+fn heading(sources: &Sources, class: &Class, relation: Relation) -> String {
+    let is_behind = |path: &str| sources.class_behind(path).is_some_and(|behind| behind.path == class.path);
+    let autoload = sources.settings.autoloads().find(|(_, path)| is_behind(path)).map(|(name, _)| name);
+    let names = [
+        class.outline.class_name.as_ref().map(|name| format!("class {name}")),
+        autoload.map(|name| format!("autoload {name}")),
+    ];
+    let mut names: Vec<_> = names.into_iter().flatten().collect();
+    if names.is_empty() || relation != Relation::Reachable {
+        names.push(class.path.clone());
+    }
+    let role = match relation {
+        Relation::Own => "This script: ",
+        Relation::Inherited => "Inherited: ",
+        Relation::Named | Relation::Reachable => "",
+    };
+    let extends = class.outline.extends.as_ref().map(|base| format!(" extends {base}")).unwrap_or_default();
+    format!("## {role}{}{extends}", names.join(", "))
+}

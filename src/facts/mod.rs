@@ -1,0 +1,132 @@
+//! What the model is told about the project, chosen for one request. `docs/facts.md` describes the result.
+
+mod budget;
+mod classes;
+mod index;
+mod known;
+mod mention;
+mod relevance;
+mod resource;
+mod scene;
+mod settings;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod tree_text;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::gdscript::Script;
+use index::Index;
+pub use known::Known;
+pub use mention::MentionError;
+use relevance::Relevance;
+pub use scene::{Reference, Scene, SceneNode};
+pub use settings::is_wanted_setting;
+use sources::Sources;
+
+/// For `Facts::project` and `Facts::script` together, without mentions.
+const BUDGET_BYTES: usize = 8_000;
+/// A long script has a long outline, so each line past `LONG_SCRIPT_LINES` adds to the budget, up to twice it.
+const LONG_SCRIPT_LINES: usize = 800;
+const BYTES_PER_EXTRA_LINE: usize = 10;
+const MARGIN_LINES: usize = 8;
+/// How far the window follows the enclosing function on each side of the target.
+const FUNCTION_LINES: usize = 300;
+/// What the window may show on each side of the target, so that lines of embedded data stay out.
+const SIDE_BYTES: usize = 16_000;
+
+/// An index of a project's scripts and scenes. Its methods read files, so call them off the main thread.
+pub struct Project {
+    index: Mutex<Arc<Index>>,
+}
+
+pub struct Query<'a> {
+    /// `res://player.gd`, or `res://level.tscn::GDScript_a` for a built-in script.
+    pub path: &'a str,
+    pub script: &'a Script<'a>,
+    /// The marker and its block.
+    pub target: Range<usize>,
+    pub prompt: &'a str,
+    pub live: &'a Live,
+}
+
+/// What the editor knows and the disk may not.
+#[derive(Debug, Clone, Default)]
+pub struct Live {
+    pub engine_version: String,
+    /// The engine's class and type names, which a prompt may write after an `@`.
+    pub engine_types: Arc<HashSet<String>>,
+    /// Project settings that pass `is_wanted_setting`, as text. If there are none, `project.godot` is read.
+    pub settings: Vec<(String, String)>,
+    /// The path and text of each other script with unsaved changes.
+    pub scripts: Vec<(String, String)>,
+    /// The open scenes, the one being edited first.
+    pub scenes: Vec<Arc<Scene>>,
+}
+
+pub struct Facts {
+    /// The same for every request, so that it caches.
+    pub project: String,
+    /// Chosen for this request, most relevant first.
+    pub script: String,
+    /// The lines to show verbatim. `script` does not repeat them.
+    pub window: Range<usize>,
+    pub images: Vec<PathBuf>,
+    pub known: Known,
+}
+
+impl Project {
+    pub fn new(root: PathBuf) -> Self {
+        Self { index: Mutex::new(Arc::new(Index::new(root))) }
+    }
+
+    /// Reads what has changed on disk. `gather` does so too; calling this earlier leaves it little to read.
+    pub fn refresh(&self) {
+        self.current_index();
+    }
+
+    pub fn gather(&self, query: &Query) -> Result<Facts, MentionError> {
+        let sources = Sources::new(self.current_index(), query);
+        let mentions = mention::attach(query.prompt, &sources, &query.live.engine_types)?;
+        let window = window(query.script, &query.target);
+        let relevance = Relevance::new(query, &window, &sources);
+        let project = sources.settings.describe(&query.live.engine_version);
+        let scenes = tree_text::describe_users(&sources, &relevance);
+
+        let extra = query.script.lines.len().saturating_sub(LONG_SCRIPT_LINES) * BYTES_PER_EXTRA_LINE;
+        let budget = (BUDGET_BYTES + extra.min(BUDGET_BYTES)).saturating_sub(project.len() + scenes.text.len());
+        let classes = classes::describe(&sources, &relevance, &window, &scenes.scripts, &mentions.scripts, budget);
+        let script = [mentions.text, classes.own, scenes.text, classes.others].concat();
+        Ok(Facts { project, script, window, images: mentions.images, known: Known::new(sources) })
+    }
+
+    fn current_index(&self) -> Arc<Index> {
+        let mut index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(newer) = index.updated() {
+            *index = Arc::new(newer);
+        }
+        Arc::clone(&index)
+    }
+}
+
+fn window(script: &Script, target: &Range<usize>) -> Range<usize> {
+    let function = |line: usize| script.enclosing_function(line).unwrap_or(target.clone());
+    let start = function(target.start).start.max(target.start.saturating_sub(FUNCTION_LINES));
+    let end = function(target.end.saturating_sub(1)).end.min(target.end + FUNCTION_LINES);
+    let start = start.min(target.start.saturating_sub(MARGIN_LINES));
+    let end = end.max(target.end + MARGIN_LINES).min(script.lines.len());
+    let fitting = |lines: &mut dyn Iterator<Item = usize>| {
+        let mut bytes = 0;
+        let fits = |line: &usize| {
+            bytes += script.lines.get(*line).map_or(0, |line| line.text.len());
+            bytes <= SIDE_BYTES
+        };
+        lines.take_while(fits).count()
+    };
+    target.start - fitting(&mut (start..target.start).rev())..target.end + fitting(&mut (target.end..end))
+}
