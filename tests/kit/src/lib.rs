@@ -1,3 +1,5 @@
 //! What tests, benchmarks and chores share.
 
+pub mod addon;
+pub mod editor;
 pub mod tools;

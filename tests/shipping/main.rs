@@ -1,0 +1,3 @@
+//! The addon as users get it: finding Codex, loading, exporting, installing, and the harness that drives the editor.
+
+mod harness;
