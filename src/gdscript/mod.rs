@@ -4,4 +4,4 @@ mod outline;
 mod scan;
 
 pub use outline::{Kind, Member, Outline, identifier, outline};
-pub use scan::{Line, Piece, Scanner, Script, indent_of};
+pub use scan::{Line, Piece, Scanner, Script, indent_of, width_of};

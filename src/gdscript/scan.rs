@@ -39,7 +39,11 @@ impl<'a> Script<'a> {
 
     pub fn from_lines(lines: impl IntoIterator<Item = &'a str>) -> Self {
         let mut scanner = Scanner::default();
-        let scan = |text| {
+        let scan = |text: &'a str| {
+            // A bracket that was left open ends with its function, so that the rest of the script stays readable.
+            if !scanner.in_string() && (text.starts_with("func ") || text.starts_with("static func ")) {
+                scanner = Scanner::default();
+            }
             let line = Line { text, start: scanner };
             scanner.line(text, |_| {});
             line
@@ -55,12 +59,29 @@ impl<'a> Script<'a> {
             if line.starts_statement() && line.depth() <= depth {
                 break;
             }
-            let in_body = line.depth() > depth && !line.text.trim().is_empty();
-            if in_body || line.continues() {
+            let in_body = line.depth() > depth;
+            if !line.is_blank() && (in_body || line.continues()) {
                 end = index + 1;
             }
         }
         first..end
+    }
+
+    /// `line` with the lines that it continues and that continue it.
+    pub fn logical_line(&self, line: usize) -> Range<usize> {
+        let is_fresh = |index: &usize| !self.lines[*index].continues();
+        (0..=line).rev().find(is_fresh).unwrap_or(0)
+            ..(line + 1..self.lines.len()).find(is_fresh).unwrap_or(self.lines.len())
+    }
+
+    /// The first statement that starts at or after `from`.
+    pub fn next_statement(&self, from: usize) -> Option<usize> {
+        (from..self.lines.len()).find(|line| self.lines[*line].starts_statement())
+    }
+
+    /// True if the statement that starts at `first` ends in a colon, so that an indented body must follow.
+    pub fn opens_block(&self, first: usize) -> bool {
+        self.lines[self.logical_line(first).end - 1].without_comment().ends_with(':')
     }
 
     /// The named function that holds `line`, which may be its header, a blank line or a comment in its body.
@@ -102,13 +123,35 @@ impl<'a> Line<'a> {
             && words.next().is_some_and(|name| !name.starts_with('('))
     }
 
+    pub fn starts_branch(&self) -> bool {
+        self.starts_statement() && matches!(self.first_word(), "elif" | "else")
+    }
+
+    /// True for a line such as `@rpc("any_peer")`, which belongs to the statement below it.
+    pub fn is_annotation_only(&self) -> bool {
+        let declares = |word| matches!(word, "var" | "func" | "const" | "signal" | "class" | "class_name" | "extends");
+        self.text.trim_start().starts_with('@') && !self.without_comment().split_whitespace().any(declares)
+    }
+
+    /// An empty line inside a string is part of that string, and not blank.
+    pub fn is_blank(&self) -> bool {
+        !self.starts_in_string() && self.text.trim().is_empty()
+    }
+
+    pub fn first_word(&self) -> &'a str {
+        self.text
+            .trim_start()
+            .split(|character: char| !character.is_alphanumeric() && character != '_')
+            .next()
+            .unwrap_or("")
+    }
+
     pub fn indent(&self) -> &'a str {
         indent_of(self.text)
     }
 
-    /// The indent's width, with a tab as four columns.
     pub fn depth(&self) -> usize {
-        self.indent().bytes().map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
+        width_of(self.indent())
     }
 
     pub fn pieces(&self, visit: impl FnMut(Piece<'a>)) {
@@ -177,6 +220,11 @@ impl Scanner {
 
 pub fn indent_of(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// An indent's width, with a tab as four columns.
+pub fn width_of(indent: &str) -> usize {
+    indent.bytes().map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
 }
 
 #[cfg(test)]
