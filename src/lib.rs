@@ -8,3 +8,4 @@ pub mod document;
 pub mod gdscript;
 pub mod marker;
 pub mod target;
+pub mod upgrade;

@@ -1,3 +1,8 @@
 //! The addon as users get it: finding Codex, loading, exporting, installing, and the harness that drives the editor.
 
+mod export;
 mod harness;
+mod loading;
+mod locate;
+mod tree;
+mod upgrade;

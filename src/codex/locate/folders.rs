@@ -9,7 +9,8 @@ use std::{env, fs};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::Command;
 
-use super::{Host, Machine, spawn};
+use super::tree::spawn_shell;
+use super::{Host, Machine};
 
 /// Each is a base (a variable, `~` or `/`) and a path under it. `*` stands for versions, newest first.
 const INSTALL_FOLDERS: &[(&str, &str)] = &[
@@ -89,7 +90,8 @@ impl Machine {
     pub(super) async fn login_shell_folders(&self) -> Vec<PathBuf> {
         let Some(shell) = self.variable("SHELL").filter(|_| cfg!(unix)) else { return Vec::new() };
         let mut command = Command::new(shell);
-        command.args(["-l", "-i", "-c", PRINT_PATH]).env_clear().envs(&self.variables).env("HOME", &self.home);
+        command.args(["-l", "-i", "-c", PRINT_PATH]).env("HOME", &self.home);
+        command.env("PATH", self.variable("PATH").unwrap_or_default());
         labelled_path(command).await.unwrap_or_default()
     }
 
@@ -125,7 +127,7 @@ async fn labelled_path(command: Command) -> Option<Vec<PathBuf>> {
 /// file can leave a program running that holds it open.
 pub(super) async fn line_after(mut command: Command, label: Option<&str>) -> Option<String> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut tree = spawn(command).ok()?;
+    let mut tree = spawn_shell(command).ok()?;
     let mut lines = BufReader::new(tree.stdout().take()?.take(SHELL_OUTPUT_BYTES)).split(b'\n');
     let read = async {
         if let Some(label) = label {

@@ -10,8 +10,7 @@ use tokio::process::Command;
 #[derive(Debug)]
 pub struct Tree {
     child: Box<dyn ChildWrapper>,
-    #[cfg(unix)]
-    guard: Box<dyn ChildWrapper>,
+    guard: Option<Box<dyn ChildWrapper>>,
 }
 
 /// The process joins the group of a guard, a shell that kills that group when its input closes. The system closes
@@ -30,8 +29,17 @@ pub fn spawn(mut command: Command) -> io::Result<Tree> {
     .spawn()?;
     let group = guard.id().and_then(|id| i32::try_from(id).ok()).ok_or(io::ErrorKind::NotFound)?;
     command.process_group(group);
-    Ok(Tree { child: CommandWrap::from(command).wrap(KillOnDrop).spawn()?, guard })
+    Ok(Tree { child: CommandWrap::from(command).wrap(KillOnDrop).spawn()?, guard: Some(guard) })
 }
+
+/// An interactive shell gets a session of its own, or it would fight for the terminal that the editor came from.
+#[cfg(unix)]
+pub fn spawn_shell(command: Command) -> io::Result<Tree> {
+    Ok(Tree { child: CommandWrap::from(command).wrap(process_wrap::tokio::ProcessSession).spawn()?, guard: None })
+}
+
+#[cfg(windows)]
+pub use spawn as spawn_shell;
 
 /// The process joins a job object, which Windows ends when the editor's handle to it closes.
 #[cfg(windows)]
@@ -40,15 +48,16 @@ pub fn spawn(command: Command) -> io::Result<Tree> {
 
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
     let mut command = CommandWrap::from(command);
-    Ok(Tree { child: command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(KillOnDrop).wrap(JobObject).spawn()? })
+    let child = command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(KillOnDrop).wrap(JobObject).spawn()?;
+    Ok(Tree { child, guard: None })
 }
 
 impl Drop for Tree {
     fn drop(&mut self) {
-        // These fail only when there is nothing left to kill.
-        #[cfg(unix)]
-        let _ = self.guard.start_kill();
-        let _ = self.child.start_kill();
+        for process in self.guard.iter_mut().chain([&mut self.child]) {
+            // This fails only when there is nothing left to kill.
+            let _ = process.start_kill();
+        }
     }
 }
 

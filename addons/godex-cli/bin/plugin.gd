@@ -1,7 +1,8 @@
 @tool
 extends EditorPlugin
 ## Loads Godex's library and switches it on and off, as a native plugin ignores the Plugins checkbox.
-## Written so that any Godot 4 can read it, under any warning settings.
+## It sits in a folder that Godot ignores, so that no export holds it, even while the plugin is disabled.
+## Any Godot 4 must be able to read it, under any warning settings.
 
 const GROUP: StringName = &"godex_plugin"
 const OLDEST_GODOT: int = 0x040600
@@ -36,8 +37,10 @@ func _load_library() -> String:
 			"This copy has no library for %s on %s. Install the release zip, or run `cargo xtask install` in Godex's source."
 			% [OS.get_name(), Engine.get_architecture_name()]
 		)
-	if GDExtensionManager.load_extension(EXTENSION) == GDExtensionManager.LOAD_STATUS_OK:
-		return ""
+	return "" if GDExtensionManager.load_extension(EXTENSION) == GDExtensionManager.LOAD_STATUS_OK else _refusal()
+
+
+func _refusal() -> String:
 	if OS.has_feature("macos"):
 		return (
 			'macOS refused its library. Run `xattr -dr com.apple.quarantine "%s"` and restart Godot.'
