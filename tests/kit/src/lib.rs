@@ -2,4 +2,5 @@
 
 pub mod addon;
 pub mod editor;
+pub mod service;
 pub mod tools;
