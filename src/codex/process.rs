@@ -1,0 +1,117 @@
+//! A Codex process as lines in and lines out, in bounded memory.
+
+use std::collections::VecDeque;
+use std::io;
+use std::mem;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use super::Error;
+use super::locate::{self, Tree};
+
+pub const LONGEST_LINE: usize = 8 << 20;
+const STDERR_KEPT: usize = 16 << 10;
+/// For anything that involves no model.
+pub const PATIENCE: Duration = Duration::from_secs(15);
+
+/// Text for a process's stdin, which closes with the last clone.
+pub type Input = mpsc::UnboundedSender<String>;
+
+/// Dropping it kills the whole tree.
+pub struct Process {
+    tree: Option<Tree>,
+    stdout: BufReader<ChildStdout>,
+    line: Vec<u8>,
+    stderr: JoinHandle<String>,
+    has_succeeded: bool,
+}
+
+impl Process {
+    pub fn start(mut command: Command) -> Result<(Self, Input), Error> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut tree = locate::spawn(command).map_err(|error| Error::Start(error.into()))?;
+        let (Some(stdin), Some(stdout), Some(stderr)) =
+            (tree.stdin().take(), tree.stdout().take(), tree.stderr().take())
+        else {
+            return Err(Error::Start(io::Error::from(io::ErrorKind::BrokenPipe).into()));
+        };
+        let (input, texts) = mpsc::unbounded_channel();
+        tokio::spawn(feed(stdin, texts));
+        let (stdout, stderr) = (BufReader::new(stdout), tokio::spawn(tail(stderr)));
+        Ok((Self { tree: Some(tree), stdout, line: Vec::new(), stderr, has_succeeded: false }, input))
+    }
+
+    /// The stdout of a short command that succeeds.
+    pub async fn output(command: Command) -> Result<Vec<u8>, Error> {
+        let (mut process, _) = Self::start(command)?;
+        let read = async {
+            let mut output = Vec::new();
+            while let Some(line) = process.next_line().await? {
+                output.extend(line);
+                if output.len() > LONGEST_LINE {
+                    return Err(Error::LineTooLong);
+                }
+            }
+            if let Some(tree) = &mut process.tree {
+                process.has_succeeded = tree.wait().await.is_ok_and(|status| status.success());
+            }
+            if process.has_succeeded { Ok(output) } else { Err(process.exit_error().await) }
+        };
+        timeout(PATIENCE, read).await.unwrap_or(Err(Error::Unresponsive))
+    }
+
+    /// `None` at the end of the output.
+    pub async fn next_line(&mut self) -> Result<Option<Vec<u8>>, Error> {
+        loop {
+            let mut limited = (&mut self.stdout).take((LONGEST_LINE + 1 - self.line.len()) as u64);
+            tokio::select! {
+                biased;
+                // A pipe that fails has ended.
+                _ = limited.read_until(b'\n', &mut self.line) => break,
+                // A descendant could hold the pipe open for ever.
+                Some(status) = async { self.tree.as_mut()?.wait().await.ok() } => {
+                    self.has_succeeded = status.success();
+                    self.tree = None;
+                }
+            }
+        }
+        if self.line.len() > LONGEST_LINE && !self.line.ends_with(b"\n") {
+            return Err(Error::LineTooLong);
+        }
+        Ok(Some(mem::take(&mut self.line)).filter(|line| !line.is_empty()))
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.tree.as_mut().is_some_and(|tree| matches!(tree.try_wait(), Ok(None)))
+    }
+
+    /// Why the output ended early.
+    pub async fn exit_error(mut self) -> Error {
+        self.tree = None;
+        let stderr = timeout(Duration::from_secs(1), self.stderr).await;
+        Error::from_exit(&stderr.ok().and_then(Result::ok).unwrap_or_default())
+    }
+}
+
+async fn feed(mut stdin: ChildStdin, mut texts: mpsc::UnboundedReceiver<String>) -> io::Result<()> {
+    while let Some(text) = texts.recv().await {
+        stdin.write_all(text.as_bytes()).await?;
+        stdin.flush().await?;
+    }
+    Ok(())
+}
+
+async fn tail(mut stderr: ChildStderr) -> String {
+    let (mut kept, mut chunk) = (VecDeque::new(), vec![0; STDERR_KEPT]);
+    while let Ok(size @ 1..) = stderr.read(&mut chunk).await {
+        kept.extend(&chunk[..size]);
+        kept.drain(..kept.len().saturating_sub(STDERR_KEPT));
+    }
+    String::from_utf8_lossy(kept.make_contiguous()).into()
+}

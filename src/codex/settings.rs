@@ -1,0 +1,164 @@
+//! The `-c` overrides that every Codex process gets. Read-only is not a parameter.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use semver::Version;
+use tokio::process::Command;
+
+use super::locate::Program;
+use super::scratch::Scratch;
+use super::setup::Setup;
+use super::{Error, Launch, WebSearch, lock};
+
+/// Each closes a way to act outside the sandbox, or to see the user's keys. None is ever dropped.
+const SAFETY: [&str; 10] = [
+    "sandbox_mode=read-only",
+    "approval_policy=never",
+    "notify=[]",
+    "features.hooks=false",
+    "features.plugins=false",
+    "features.apps=false",
+    "features.shell_snapshot=false",
+    "allow_login_shell=false",
+    "shell_environment_policy.inherit=core",
+    "shell_environment_policy.ignore_default_excludes=false",
+];
+
+/// Work that an inline edit never needs. A Codex that rejects one of these runs without it.
+const UNUSED: [&str; 13] = [
+    "features.image_generation=false",
+    "agents.enabled=false",
+    "features.multi_agent=false",
+    "features.multi_agent_v2=false",
+    "features.memories=false",
+    "features.goals=false",
+    "features.skill_mcp_dependency_install=false",
+    "features.unbounded_connection_retries=false",
+    "features.tool_suggest=false",
+    "tools.experimental_request_user_input.enabled=false",
+    "analytics.enabled=false",
+    "model_reasoning_summary=auto",
+    "thread_unload_delay_secs=1",
+];
+
+/// The parts of the general agent's prompt that go with its instructions. Optional as well.
+const LEAN: [&str; 7] = [
+    "skills.include_instructions=false",
+    "skills.bundled.enabled=false",
+    "include_permissions_instructions=false",
+    "include_collaboration_mode_instructions=false",
+    "features.sleep_tool=false",
+    "features.view_image=false",
+    "features.unified_exec_tty=false",
+];
+
+/// A command line in the making.
+pub struct Settings {
+    pub command: Command,
+    /// The optional keys in it.
+    pub optional: Vec<&'static str>,
+    rejected: HashSet<&'static str>,
+}
+
+impl Settings {
+    /// For a process that runs no turn.
+    pub fn safe(program: &Program, project: &Path, subcommand: &[&str]) -> Self {
+        let mut command = program.command();
+        command.args(subcommand).current_dir(project);
+        for setting in SAFETY {
+            command.args(["-c", setting]);
+        }
+        Self { command, optional: Vec::new(), rejected: HashSet::new() }
+    }
+
+    /// For a process that runs turns.
+    pub fn for_turns(
+        setup: &Setup,
+        subcommand: &[&str],
+        is_lean: bool,
+        scratch: &mut Scratch,
+        rejected: &Rejected,
+    ) -> Result<Self, Error> {
+        let mut settings = Self::safe(&setup.program, &setup.project, subcommand);
+        settings.rejected = rejected.of(&setup.version);
+        settings.set("mcp_servers", setup.config.disabled_servers.clone());
+        for setting in UNUSED.iter().chain(LEAN.iter().filter(|_| is_lean)) {
+            settings.set_optional(setting.split_once('=').map_or(setting, |(key, _)| key), setting);
+        }
+        if let Some(catalog) = setup.models.trimmed.as_ref().filter(|_| is_lean) {
+            let path = toml::Value::from(&*scratch.write("models.json", catalog)?.to_string_lossy());
+            settings.set_optional("model_catalog_json", &format!("model_catalog_json={path}"));
+        }
+        Ok(settings)
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<toml::Value>) {
+        self.command.arg("-c").arg(format!("{key}={}", value.into()));
+    }
+
+    fn set_optional(&mut self, key: &'static str, setting: &str) {
+        if !self.rejected.contains(key) {
+            self.command.args(["-c", setting]);
+            self.optional.push(key);
+        }
+    }
+}
+
+/// The optional keys that each version of Codex has refused.
+#[derive(Clone, Default)]
+pub struct Rejected(Arc<Mutex<Vec<(Version, &'static str)>>>);
+
+impl Rejected {
+    /// Whether `error` blames one of the optional keys `used`, so that another try will go without it.
+    pub fn learn(&self, setup: &Setup, used: &[&'static str], error: &Error) -> bool {
+        let Error::Exited(reason) = error else { return false };
+        let key = blamed(used, reason);
+        lock(&self.0).extend(key.map(|key| (setup.version.clone(), key)));
+        key.is_some()
+    }
+
+    fn of(&self, version: &Version) -> HashSet<&'static str> {
+        lock(&self.0).iter().filter(|(known, _)| known == version).map(|(_, key)| *key).collect()
+    }
+}
+
+/// Codex names the key, or the table that it is in.
+fn blamed(used: &[&'static str], reason: &str) -> Option<&'static str> {
+    let words: Vec<_> = reason.split([' ', '`']).collect();
+    let names_table = |key: &str| key.match_indices('.').any(|(end, _)| reason.contains(&format!("`{}`", &key[..end])));
+    used.iter().find(|key| words.contains(key)).or_else(|| used.iter().find(|key| names_table(key))).copied()
+}
+
+impl WebSearch {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Cached => "cached",
+            Self::Live => "live",
+            Self::Disabled => "disabled",
+        }
+    }
+}
+
+impl Launch {
+    pub(super) fn skips_user_config(&self, setup: &Setup) -> bool {
+        self.fast_mode && !setup.config.is_needed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::blamed;
+
+    #[test]
+    fn only_an_optional_key_that_is_named_is_blamed() {
+        let check = |reason| blamed(&["features.multi_agent", "features.multi_agent_v2", "agents.enabled"], reason);
+        assert_eq!(
+            check("unknown configuration field `features.multi_agent_v2` for -c"),
+            Some("features.multi_agent_v2")
+        );
+        assert_eq!(check("invalid type: boolean `false` in `agents`."), Some("agents.enabled"));
+        assert_eq!(check("unknown configuration field `features.hooks` for -c"), None);
+    }
+}
