@@ -1,10 +1,11 @@
 //! Godex turns markers typed in Godot's Script Editor into checked edits. `docs/architecture.md` is the map.
 
 pub mod anchor;
+pub mod check;
 pub mod codex;
-pub mod facts;
 pub mod diff;
 pub mod document;
+pub mod facts;
 pub mod gdscript;
 pub mod marker;
 pub mod target;
