@@ -1,0 +1,208 @@
+//! Copies what the editor knows and the disk may not into plain values, a slice in each frame.
+
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use godex::facts::{BUILT_IN_ACTION, Live, Scene, SceneNode, is_wanted_setting};
+use godot::classes::{
+    AnimatedSprite2D, AnimatedSprite3D, AnimationMixer, ClassDb, CodeEdit, EditorInterface, Engine, ProjectSettings,
+};
+use godot::global::type_string;
+use godot::prelude::*;
+
+/// A step stops at the first chance after this long, which leaves room under 8 ms for one slow item.
+const SLICE: Duration = Duration::from_millis(3);
+/// A buffer that keeps changing while it is read is given up on, and its saved text stands in.
+const RESTARTS: u32 = 8;
+
+pub struct Gathering {
+    live: Live,
+    /// Done from the end.
+    work: Vec<Work>,
+}
+
+enum Work {
+    Engine,
+    Settings,
+    Buffer(Buffer),
+    Scene(Walk),
+}
+
+struct Buffer {
+    path: String,
+    editor: Gd<CodeEdit>,
+    version: u32,
+    restarts: u32,
+    next_line: i32,
+    text: String,
+}
+
+struct Walk {
+    root: Gd<Node>,
+    scene: Scene,
+    /// The nodes from the root down to the one being read: each with its number and its next child.
+    stack: Vec<(Gd<Node>, usize, i32)>,
+}
+
+impl Gathering {
+    /// `open_scripts` are the paths and buffers of the script editor's tabs.
+    pub fn new(script_path: &str, open_scripts: Vec<(String, Gd<CodeEdit>)>) -> Self {
+        let editor = EditorInterface::singleton();
+        let edited = editor.get_edited_scene_root();
+        // A new, empty scene tab has no root.
+        let roots = editor.get_open_scene_roots().upcast_any_array();
+        let roots = roots.iter_shared().filter_map(|root| root.try_to::<Gd<Node>>().ok());
+        let roots = roots.filter(|root| Some(root) != edited.as_ref()).chain(edited.clone());
+        let mut work: Vec<_> = roots.map(|root| Work::Scene(Walk::new(root))).collect();
+        for (path, editor) in open_scripts {
+            let version = editor.get_version();
+            if path != script_path && version != editor.get_saved_version() {
+                work.push(Work::Buffer(Buffer {
+                    path,
+                    editor,
+                    version,
+                    restarts: 0,
+                    next_line: 0,
+                    text: String::new(),
+                }));
+            }
+        }
+        work.extend([Work::Settings, Work::Engine]);
+        Self { live: Live::default(), work }
+    }
+
+    /// Call once a frame until it returns the values.
+    pub fn step(&mut self) -> Option<Live> {
+        let start = Instant::now();
+        while let Some(work) = self.work.last_mut() {
+            if start.elapsed() > SLICE {
+                return None;
+            }
+            let is_done = match work {
+                Work::Engine => read_engine(&mut self.live),
+                Work::Settings => read_settings(&mut self.live),
+                Work::Buffer(buffer) => buffer.read_line(&mut self.live),
+                Work::Scene(walk) => walk.read_node(&mut self.live),
+            };
+            self.work.truncate(self.work.len() - usize::from(is_done));
+        }
+        Some(std::mem::take(&mut self.live))
+    }
+}
+
+fn read_engine(live: &mut Live) -> bool {
+    static TYPES: OnceLock<Arc<HashSet<String>>> = OnceLock::new();
+    let types = TYPES.get_or_init(|| {
+        let classes = ClassDb::singleton().get_class_list();
+        let builtins = (0..VariantType::MAX.ord()).map(|kind| type_string(kind.into()).to_string());
+        let special = ["Variant", "GlobalScope"].map(str::to_owned);
+        Arc::new(classes.as_slice().iter().map(GString::to_string).chain(builtins).chain(special).collect())
+    });
+    live.engine_types = Arc::clone(types);
+    let version = Engine::singleton().get_version_info();
+    live.engine_version = ["major", "minor", "patch"].map(|part| version.get_or_nil(part).to_string()).join(".");
+    true
+}
+
+/// The actions come from here because the editor's `InputMap` holds its own, not the project's.
+fn read_settings(live: &mut Live) -> bool {
+    let settings = ProjectSettings::singleton();
+    let name_key = "name".to_variant();
+    for property in settings.get_property_list().iter_shared() {
+        let name = property.get_or_nil(&name_key).to_string();
+        if is_wanted_setting(&name) {
+            let value = match name.starts_with("input/") {
+                true if settings.property_get_revert(&name).is_nil() => String::new(),
+                true => BUILT_IN_ACTION.to_owned(),
+                false => settings.get_setting(&name).to_string(),
+            };
+            live.settings.push((name, value));
+        }
+    }
+    true
+}
+
+impl Buffer {
+    /// By the line, since `get_text` on a huge script takes longer than a frame.
+    fn read_line(&mut self, live: &mut Live) -> bool {
+        if !self.editor.is_instance_valid() || self.restarts > RESTARTS {
+            return true;
+        }
+        let version = self.editor.get_version();
+        if version != self.version {
+            (self.version, self.restarts, self.next_line) = (version, self.restarts + 1, 0);
+            self.text.clear();
+        }
+        self.text += &self.editor.get_line(self.next_line).to_string();
+        self.next_line += 1;
+        if self.next_line < self.editor.get_line_count() {
+            self.text.push('\n');
+            return false;
+        }
+        live.scripts.push((std::mem::take(&mut self.path), std::mem::take(&mut self.text)));
+        true
+    }
+}
+
+impl Walk {
+    fn new(root: Gd<Node>) -> Self {
+        let mut scene = Scene::new(root.get_scene_file_path().to_string());
+        let number = scene.add(None, describe(&root));
+        Self { stack: vec![(root.clone(), number, 0)], root, scene }
+    }
+
+    /// Reads the nodes that saving would write. The insides of an instanced scene come from that scene.
+    fn read_node(&mut self, live: &mut Live) -> bool {
+        if !self.root.is_instance_valid() {
+            return true;
+        }
+        let Some((parent, parent_number, next)) = self.stack.last_mut() else {
+            live.scenes.push(Arc::new(std::mem::take(&mut self.scene)));
+            return true;
+        };
+        if !parent.is_instance_valid() || *next >= parent.get_child_count() {
+            self.stack.pop();
+            return false;
+        }
+        let (child, parent_number) = (parent.get_child(*next), *parent_number);
+        *next += 1;
+        let Some((owner, child)) = child.and_then(|child| Some((child.get_owner()?, child))) else { return false };
+        let is_own = owner == self.root;
+        if is_own || self.root.is_ancestor_of(&owner) && self.root.is_editable_instance(&owner) {
+            let mut node = describe(&child);
+            // A unique name inside an instance belongs to the instance.
+            node.is_unique &= is_own;
+            let file = child.get_scene_file_path();
+            node.instance = (is_own && !file.is_empty()).then(|| file.to_string().into());
+            let number = self.scene.add(Some(parent_number), node);
+            self.stack.push((child, number, 0));
+        }
+        false
+    }
+}
+
+fn describe(node: &Gd<Node>) -> SceneNode {
+    let groups = node.get_groups();
+    // The engine's own groups start with an underscore.
+    let groups = groups.iter_shared().map(|group| group.to_string()).filter(|group| !group.starts_with('_'));
+    SceneNode {
+        name: node.get_name().to_string(),
+        class: Some(node.get_class().to_string()),
+        script: node.get_script().map(|script| script.get_path().to_string().into()),
+        is_unique: node.is_unique_name_in_owner(),
+        groups: groups.collect(),
+        animations: animations(node).unwrap_or_default().as_slice().iter().map(GString::to_string).collect(),
+        ..SceneNode::default()
+    }
+}
+
+fn animations(node: &Gd<Node>) -> Option<PackedStringArray> {
+    let frames = match_class! { node.clone(),
+        mixer @ AnimationMixer => return Some(mixer.get_animation_list()),
+        sprite @ AnimatedSprite2D => sprite.get_sprite_frames(),
+        sprite @ AnimatedSprite3D => sprite.get_sprite_frames(),
+        _ => None,
+    };
+    Some(frames?.get_animation_names())
+}
