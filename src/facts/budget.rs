@@ -1,6 +1,6 @@
 //! Spends a budget of bytes on the declarations that are worth most for their length.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 /// Declarations under one heading.
 pub struct Group<'a> {
@@ -22,59 +22,51 @@ pub struct Item<'a> {
     pub signature_worth: f32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
     Omitted,
     Name,
     Signature,
 }
 
-/// Below this worth for a byte, an item is noise even when there is room.
-const LEAST_WORTH: f32 = 0.000_01;
-/// A name that another class has already shown tells the model less.
+/// The least that a byte must be worth. Below it an item is noise even when there is room.
+const LEAST_PRICE: f32 = 0.000_01;
+const HIGHEST_PRICE: f32 = 10.0;
+/// A name that a likelier group has too tells the model less.
 const REPEAT_DISCOUNT: f32 = 0.2;
 
 /// The text of each group, in order; empty for one that is left out.
-pub fn fit(groups: &[Group], bytes: usize) -> Vec<String> {
-    let mut offers = Vec::new();
-    let mut seen = HashSet::new();
-    for (group_number, group) in groups.iter().enumerate() {
-        for (item_number, item) in group.items.iter().enumerate() {
-            let discount = if seen.insert(item.name) { 1.0 } else { REPEAT_DISCOUNT };
-            for (form, worth) in [(Form::Name, item.name_worth * discount), (Form::Signature, item.signature_worth)] {
-                let worth = worth / item.bytes(form).max(1) as f32;
-                if worth >= LEAST_WORTH && (form == Form::Name || item.signature.is_some()) {
-                    offers.push((worth, group_number, item_number, form));
-                }
-            }
-        }
+///
+/// Searches for the lowest price of a byte at which all that is worth its price fits the budget.
+pub fn fit(mut groups: Vec<Group>, bytes: usize) -> Vec<String> {
+    let mut best = HashMap::<&str, f32>::new();
+    for item in groups.iter().flat_map(|group| &group.items) {
+        let best = best.entry(item.name).or_default();
+        *best = best.max(item.name_worth);
     }
-    offers.sort_by(|a, b| b.0.total_cmp(&a.0));
-
-    let mut forms: Vec<_> = groups.iter().map(|group| vec![Form::Omitted; group.items.len()]).collect();
-    let mut is_shown: Vec<_> = groups.iter().map(|group| group.is_required).collect();
-    let mut room = bytes.saturating_sub(groups.iter().filter(|group| group.is_required).map(Group::overhead).sum());
-    for (_, group, number, form) in offers {
-        let (item, current) = (&groups[group].items[number], &mut forms[group][number]);
-        let cost = item.bytes(form) + if is_shown[group] { 0 } else { groups[group].overhead() };
-        if form > *current
-            && let Some(left) = (room + item.bytes(*current)).checked_sub(cost)
-        {
-            (room, *current, is_shown[group]) = (left, form, true);
-        }
+    for item in groups.iter_mut().flat_map(|group| &mut group.items) {
+        item.name_worth *= if item.name_worth < best[item.name] { REPEAT_DISCOUNT } else { 1.0 };
     }
-    let texts = groups.iter().zip(forms).zip(is_shown);
-    texts.map(|((group, forms), is_shown)| if is_shown { group.write(&forms) } else { String::new() }).collect()
+    let (mut low, mut high) = (LEAST_PRICE, HIGHEST_PRICE);
+    for _ in 0..12 {
+        let price = (low * high).sqrt();
+        let total: usize = groups.iter().filter_map(|group| group.bytes_at(price)).sum();
+        (low, high) = if total <= bytes { (low, price) } else { (price, high) };
+    }
+    groups.iter().map(|group| group.bytes_at(high).map(|_| group.write(high)).unwrap_or_default()).collect()
 }
 
 impl Group<'_> {
-    fn overhead(&self) -> usize {
-        self.heading.len() + self.label.len() + "\n…\n".len()
+    /// None if the items do not pay for the heading.
+    fn bytes_at(&self, price: f32) -> Option<usize> {
+        let heading = self.heading.len() + self.label.len() + "\n…\n".len();
+        let add = |(bytes, gain), (form, item_gain), item: &Item| (bytes + item.bytes(form), gain + item_gain);
+        let (bytes, gain) = self.items.iter().fold((heading, 0.0), |sums, item| add(sums, item.form_at(price), item));
+        (self.is_required || gain > price * heading as f32).then_some(bytes)
     }
 
-    fn write(&self, forms: &[Form]) -> String {
-        let with =
-            |wanted| self.items.iter().zip(forms).filter(move |(_, form)| **form == wanted).map(|(item, _)| item);
+    fn write(&self, price: f32) -> String {
+        let with = |form| self.items.iter().filter(move |item| item.form_at(price).0 == form);
         let mut text = format!("{}\n", self.heading);
         text.extend(with(Form::Signature).flat_map(|item| [item.signature.unwrap_or(item.name), "\n"]));
         let mut names: Vec<_> = with(Form::Name).map(|item| [item.name, item.suffix].concat()).collect();
@@ -87,6 +79,17 @@ impl Group<'_> {
 }
 
 impl Item<'_> {
+    /// The best form, and what it is worth above its price.
+    fn form_at(&self, price: f32) -> (Form, f32) {
+        let named = self.name_worth - price * self.bytes(Form::Name) as f32;
+        let signed = self.name_worth + self.signature_worth - price * self.bytes(Form::Signature) as f32;
+        match self.signature {
+            Some(_) if signed > named.max(0.0) => (Form::Signature, signed),
+            _ if named > 0.0 => (Form::Name, named),
+            _ => (Form::Omitted, 0.0),
+        }
+    }
+
     fn bytes(&self, form: Form) -> usize {
         match form {
             Form::Omitted => 0,

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::budget::{Group, Item, fit};
-use super::relevance::{Relevance, names, paths_in};
+use super::relevance::Relevance;
 use super::scene::absolute;
 use super::sources::{Class, Sources};
+use super::vocabulary::{Role, names, paths_in};
 use crate::gdscript::{Kind, Member};
 
 const RELATED_CLASSES: usize = 40;
@@ -48,48 +49,45 @@ pub fn describe(
     for Chosen { class, relation, weight } in chosen.iter().filter(|chosen| !attached.contains(&chosen.class.path)) {
         let worth = Worth { relevance, relation: *relation, window };
         worth.add_groups(heading(sources, class, *relation), &class.outline.members, *weight, &mut groups);
-        if matches!(relation, Relation::Own | Relation::Inherited) {
+        if relation.is_inside() {
             own_groups = groups.len();
         }
     }
 
     let described: HashSet<_> = groups.iter().flat_map(|group| &group.items).map(|item| item.name).collect();
-    let is_foreign = |name: &&str| relevance.is_declared_elsewhere(name) && !described.contains(name);
-    let foreign: Vec<_> = relevance.qualified.iter().copied().filter(is_foreign).collect();
+    let is_foreign = |name: &&str| relevance.is_declared(name) && !described.contains(name);
+    let foreign: Vec<_> = relevance.after_dots.iter().copied().filter(is_foreign).collect();
     let mut class_names: Vec<_> = sources.class_names().map(|(name, _)| name).collect();
+    class_names.retain(|name| Some(*name) != sources.own.outline.class_name.as_deref());
     class_names.sort_unstable();
     let lists = [
-        ("## Input actions, besides the built-in ui_*", sources.settings.unlisted_actions(), 0.3),
-        ("## Global classes", class_names, 1.0),
-        ("## Members of other objects that this script uses", foreign, 0.5),
+        ("## Input actions, besides the built-in ui_*", sources.settings.unlisted_actions(), Role::Bare),
+        ("## Global classes", class_names, Role::Bare),
+        ("## Names that this script uses after a dot", foreign, Role::AfterDot),
     ];
-    for (heading, names, weight) in lists {
-        let item = |name| Item {
-            name,
-            suffix: "",
-            signature: None,
-            name_worth: weight * relevance.chance(name),
-            signature_worth: 0.0,
-        };
+    for (heading, names, role) in lists {
+        let worth = |name| 0.7 * relevance.chance(name, role) + 0.002;
+        let item = |name| Item { name, suffix: "", signature: None, name_worth: worth(name), signature_worth: 0.0 };
         let items = names.into_iter().map(item).collect();
         groups.push(Group { heading: heading.to_owned(), label: "", is_required: false, items });
     }
-    let texts = fit(&groups, bytes);
+    let texts = fit(groups, bytes);
     Classes { own: texts[..own_groups].concat(), others: texts[own_groups..].concat() }
 }
 
 /// The script and its ancestors, then a best-first walk from the types that it names to the types that those name.
 fn choose(sources: &Sources, relevance: &Relevance, on_nodes: &[(String, f32)], attached: &[String]) -> Vec<Chosen> {
     let mut frontier = Frontier { sources, relevance, weights: BTreeMap::new() };
-    for (name, path) in sources.class_names().chain(sources.settings.autoloads()) {
+    let classes = sources.class_names().map(|class| (class, 0.0));
+    for ((name, path), prior) in classes.chain(sources.settings.autoloads().map(|autoload| (autoload, 0.03))) {
         let relation = if relevance.is_near(name) { Relation::Named } else { Relation::Reachable };
-        frontier.offer(path, relation, relevance.chance(name));
+        frontier.offer(path, relation, prior + relevance.chance(name, Role::Bare));
     }
     let by_path = relevance.paths.iter().map(|path| (absolute(&sources.own.path, path), 0.25));
-    let similar = relevance.similar.iter().map(|(path, likeness)| ((*path).to_owned(), likeness * 0.1));
-    for (path, weight) in by_path.chain(similar).chain(on_nodes.iter().cloned()) {
+    for (path, weight) in by_path.chain(on_nodes.iter().cloned()) {
         frontier.offer(&path, Relation::Reachable, weight);
     }
+    relevance.similar.iter().for_each(|(path, weight)| frontier.offer(path, Relation::Reachable, *weight));
     attached.iter().for_each(|path| frontier.offer(path, Relation::Named, 1.0));
 
     let mut chosen: Vec<Chosen> = Vec::new();
@@ -100,7 +98,7 @@ fn choose(sources: &Sources, relevance: &Relevance, on_nodes: &[(String, f32)], 
                 break;
             }
             let relation = if relation == Relation::Own && generation > 0 { Relation::Inherited } else { relation };
-            frontier.offer_types(&class, &class.outline.members, weight);
+            frontier.offer_types(&class, &class.outline.members, relation, weight);
             chosen.push(Chosen { class, relation, weight });
         }
         next = if chosen.len() < RELATED_CLASSES { frontier.take_best() } else { None };
@@ -118,26 +116,29 @@ struct Frontier<'a> {
 impl Frontier<'_> {
     fn offer(&mut self, path: &str, relation: Relation, weight: f32) {
         if weight >= LEAST_WEIGHT {
-            let known = self.weights.entry(self.sources.path(path).to_owned()).or_insert((relation, weight));
-            *known = (if relation == Relation::Named { relation } else { known.0 }, known.1.max(weight));
+            let known = self.weights.entry(self.sources.path(path).to_owned()).or_insert((relation, 0.0));
+            *known = (
+                if relation == Relation::Named { relation } else { known.0 },
+                known.1 + (1.0 - known.1) * weight.min(1.0),
+            );
         }
     }
 
-    fn offer_types(&mut self, class: &Class, members: &[Member], weight: f32) {
+    fn offer_types(&mut self, class: &Class, members: &[Member], owner: Relation, weight: f32) {
         for member in members {
-            let weight = weight.sqrt() * self.relevance.chance(&member.name);
+            let weight = 0.7 * owner.chance(self.relevance, member, members.len(), weight);
             if weight < LEAST_WEIGHT {
                 continue;
             }
             // Code that uses a variable of the script refers to its type as surely as if it named it.
-            let is_named = class.path == self.sources.own.path && self.relevance.is_near(&member.name);
+            let is_named = owner.is_inside() && self.relevance.is_near(&member.name);
             let relation = if is_named { Relation::Named } else { Relation::Reachable };
             let types = names(&member.signature).filter(|(name, _)| name.starts_with(char::is_uppercase));
             for path in types.filter_map(|(name, _)| self.sources.global(name)) {
                 self.offer(path, relation, weight);
             }
             paths_in(&member.signature).for_each(|path| self.offer(&absolute(&class.path, path), relation, weight));
-            self.offer_types(class, &member.members, weight);
+            self.offer_types(class, &member.members, owner, weight);
         }
     }
 
@@ -161,42 +162,61 @@ struct Worth<'a> {
 impl Worth<'_> {
     /// One group for the members, and one for each inner class.
     fn add_groups<'m>(&self, heading: String, members: &'m [Member], weight: f32, groups: &mut Vec<Group<'m>>) {
-        let is_inside = matches!(self.relation, Relation::Own | Relation::Inherited);
+        let is_inside = self.relation.is_inside();
         let is_visible = |member: &&Member| match self.relation {
             Relation::Own => member.lines.start < self.window.start || member.lines.end > self.window.end,
             _ => is_inside || !member.name.starts_with('_') || member.name == "_init" || self.is_used(member),
         };
-        let items = members.iter().filter(is_visible).map(|member| self.item(member, weight)).collect();
+        let items = members.iter().filter(is_visible).map(|member| self.item(member, members.len(), weight)).collect();
         let is_required = is_inside && heading.starts_with("## ");
         let owner = heading.trim_start_matches(['#', ' ']).split(" extends ").next().unwrap_or_default().to_owned();
         groups.push(Group { heading, label: "also: ", is_required, items });
         for class in members.iter().filter(|member| member.kind == Kind::Class) {
-            let weight = weight * (self.relevance.chance(&class.name) * 2.0).clamp(0.05, 1.0);
+            let weight = weight * (self.relation.chance(self.relevance, class, members.len(), 1.0) * 2.0).min(1.0);
             self.add_groups(format!("### {}, inside {owner}", class.signature), &class.members, weight, groups);
         }
     }
 
     fn is_used(&self, member: &Member) -> bool {
-        self.relevance.qualified.binary_search(&member.name.as_str()).is_ok()
+        self.relevance.after_dots.binary_search(&member.name.as_str()).is_ok()
     }
 
-    fn item<'m>(&self, member: &'m Member, weight: f32) -> Item<'m> {
-        let values = member.members.iter().filter(|_| member.kind == Kind::Enum);
-        let chance = values.chain([member]).map(|member| self.relevance.chance(&member.name)).fold(0.0, f32::max);
-        let (name_worth, signature_share) = match self.relation {
-            Relation::Own => (weight * (chance + 0.3), 0.3),
-            Relation::Inherited => (weight * (chance + 0.05), 0.3),
-            Relation::Named => (weight.sqrt() * (chance + 0.02), 0.5),
-            Relation::Reachable => (weight.powf(0.5) * chance, 0.15),
+    fn item<'m>(&self, member: &'m Member, siblings: usize, weight: f32) -> Item<'m> {
+        let chance = self.relation.chance(self.relevance, member, siblings, weight);
+        let signature_share = match self.relation {
+            // An enum's name is of no use without its values.
+            _ if member.kind == Kind::Enum => 2.0,
+            Relation::Own => 0.3,
+            Relation::Inherited => 0.3,
+            Relation::Named => 0.5,
+            Relation::Reachable => 0.15,
         };
-        // An enum's name is of no use without its values.
-        let is_enum = member.kind == Kind::Enum;
         Item {
             name: &member.name,
             suffix: if member.kind == Kind::Function { "()" } else { "" },
             signature: Some(&member.signature),
-            name_worth: if member.name.is_empty() { 0.0 } else { name_worth },
-            signature_worth: name_worth * if is_enum { 2.0 } else { signature_share },
+            name_worth: if member.name.is_empty() { 0.0 } else { chance },
+            signature_worth: chance * signature_share,
+        }
+    }
+}
+
+impl Relation {
+    fn is_inside(self) -> bool {
+        matches!(self, Self::Own | Self::Inherited)
+    }
+
+    /// The chance that the answer uses a member of a class that it touches with the chance `weight`.
+    fn chance(self, relevance: &Relevance, member: &Member, siblings: usize, weight: f32) -> f32 {
+        let values = member.members.iter().filter(|_| member.kind == Kind::Enum);
+        let role = if self.is_inside() { Role::Bare } else { Role::AfterDot };
+        let evidence = values.chain([member]).map(|member| relevance.chance(&member.name, role)).fold(0.0, f32::max);
+        // With nothing to speak for it, a member of a small class is likelier than one of a large class.
+        let prior = 0.5 / (siblings as f32 + 10.0);
+        match self {
+            Self::Own => weight * (evidence + 0.1),
+            Self::Inherited => weight * (evidence + prior * 2.0),
+            Self::Named | Self::Reachable => weight.powf(0.3) * evidence + weight.powf(0.7) * prior,
         }
     }
 }

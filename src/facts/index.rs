@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use super::relevance::{SLOTS, Slot, Vocabulary, slot};
 use super::resource::sections;
 use super::scene::Scene;
+use super::vocabulary::{Role, SLOTS, Slot, Vocabulary, slot};
 use crate::gdscript::{Member, Outline, Script, outline};
 
 /// Outlines and node trees are kept up to about this size. The rest are read again when a request needs them.
@@ -44,6 +44,11 @@ pub struct Entry {
     pub outline: Option<Arc<Outline>>,
     pub scene: Option<Arc<Scene>>,
     kept_bytes: usize,
+}
+
+pub enum Absent {
+    Missing,
+    Outside,
 }
 
 #[derive(PartialEq)]
@@ -86,7 +91,7 @@ impl Index {
                 let chosen = paths.entry(name.clone()).or_insert_with(|| path.clone());
                 *chosen = path.min(chosen).clone();
             }
-            entry.vocabulary.all().for_each(|slot| spread[slot] = spread[slot].saturating_add(1));
+            entry.vocabulary.slots().for_each(|slot| spread[slot] = spread[slot].saturating_add(1));
         }
         Some(Self { root: self.root.clone(), files, paths, spread })
     }
@@ -107,7 +112,7 @@ impl Index {
             let outline = outline(&script);
             let uid = stamp.has_uid_file.then(|| self.read(&format!("{path}.uid"))).flatten();
             entry.uid = uid.map(|uid| uid.trim().to_owned());
-            entry.vocabulary = Vocabulary::new(&script.lines, &outline);
+            entry.vocabulary = Vocabulary::new(path, &script.lines, &outline);
             (entry.class_name, entry.extends) = (outline.class_name.clone(), outline.extends.clone());
             entry.kept_bytes = size_of_members(&outline.members);
             entry.outline = Some(Arc::new(outline));
@@ -115,8 +120,10 @@ impl Index {
             let scene = Scene::parse(path, &text);
             entry.uid = sections(&text).next().and_then(|header| header.attribute("uid"));
             let scripts = scene.nodes.iter().filter_map(|node| node.script.as_ref());
-            entry.scripts =
-                scripts.flat_map(|script| script.uid.iter().chain([&script.path])).map(|s| slot(s)).collect();
+            entry.scripts = scripts
+                .flat_map(|script| script.uid.iter().chain([&script.path]))
+                .map(|s| slot(s, Role::Bare))
+                .collect();
             entry.scripts.sort_unstable();
             entry.scripts.dedup();
             entry.scripts.shrink_to_fit();
@@ -129,14 +136,20 @@ impl Index {
         Entry { stamp: Some(stamp), ..entry }
     }
 
-    /// Where a `res://` path is on disk, if it exists and, with links followed, is inside the project.
-    pub fn locate(&self, path: &str) -> Option<PathBuf> {
-        let file = self.root.join(path.strip_prefix("res://")?);
-        file.canonicalize().ok()?.starts_with(self.root.canonicalize().ok()?).then_some(file)
+    /// Where a `res://` path is on disk, with links followed.
+    pub fn locate(&self, path: &str) -> Result<PathBuf, Absent> {
+        let relative = Path::new(path.strip_prefix("res://").ok_or(Absent::Missing)?);
+        // Checked before the disk is touched: on Windows, looking at `\\host\share` connects to that host.
+        if !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(Absent::Outside);
+        }
+        let file = self.root.join(relative);
+        let real = |path: &Path| path.canonicalize().map_err(|_| Absent::Missing);
+        if real(&file)?.starts_with(real(&self.root)?) { Ok(file) } else { Err(Absent::Outside) }
     }
 
     pub fn read(&self, path: &str) -> Option<String> {
-        let file = self.locate(path).filter(|file| file.is_file())?;
+        let file = self.locate(path).ok().filter(|file| file.is_file())?;
         let mut bytes = Vec::new();
         File::open(file).ok()?.take(FILE_BYTES).read_to_end(&mut bytes).ok()?;
         Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())

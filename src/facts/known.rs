@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::sources::{Class, Sources};
-use super::tree::{Lookup, users};
+use super::tree::{Lookup, USERS, users};
 use crate::gdscript::Member;
 
 /// Only suggestions are drawn from the list of paths, so it need not cover a huge scene.
@@ -33,8 +33,9 @@ impl Known {
     /// `None` if no scene uses the script, or the path leaves what is known of a scene.
     pub fn has_node(&self, path: &str) -> Option<bool> {
         let (mut is_missing, mut is_unknown) = (false, false);
-        for place in users(&self.0) {
+        for (count, place) in users(&self.0).enumerate() {
             match place.find(&self.0, path) {
+                _ if count == USERS => return None,
                 Lookup::Found => return Some(true),
                 Lookup::Missing => is_missing = true,
                 Lookup::Unknown => is_unknown = true,
@@ -46,16 +47,15 @@ impl Known {
     /// The `%Unique` names, and the paths below each node that uses this script.
     pub fn node_paths(&self) -> Vec<String> {
         let mut paths = BTreeSet::new();
-        let mut room = LISTED_PATHS;
+        let mut room = 0..LISTED_PATHS;
         for place in users(&self.0).take(LISTED_PATHS / 100) {
             paths.extend(place.unique_nodes(&self.0, None).iter().map(|place| format!("%{}", place.node().name())));
             let mut pending = VecDeque::from([(String::new(), place.node().clone())]);
             while let Some((prefix, node)) = pending.pop_front() {
-                for child in node.children(&self.0, room) {
+                for child in node.children(&self.0, |_| room.next().is_some()) {
                     let path = format!("{prefix}{}", child.name());
                     pending.push_back((format!("{path}/"), child));
                     paths.insert(path);
-                    room -= 1;
                 }
             }
         }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use walkdir::WalkDir;
 
+use super::index::Absent;
 use super::sources::Sources;
-use super::tree::{Lookup, Node, Place, users};
+use super::tree::{Lookup, Node, Place, USERS, users};
 use super::tree_text;
 use crate::gdscript::identifier;
 
@@ -21,7 +22,7 @@ const IMAGE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "gif"];
 pub enum MentionError {
     #[error("@{mention} is not in the project. {}", hint(.nearest))]
     Unknown { mention: String, nearest: Option<String> },
-    #[error("@{0} leads outside the project. Copy the file into the project to mention it.")]
+    #[error("@{0} may lead outside the project. Mention a file inside it, by a path without `..`.")]
     Outside(String),
     #[error("@{0} cannot be attached. Mention a script, a text scene, a text file, or a PNG, JPEG, WebP or GIF image.")]
     Unreadable(String),
@@ -75,7 +76,7 @@ fn written_path<'a>(text: &'a str, sources: &Sources) -> Result<&'a str, Mention
     let is_whole = |end: &usize| text[*end..].strip_prefix('.').is_none_or(|after| identifier(after).is_empty());
     let ends = ends.filter(|end| (7..=PATH_BYTES).contains(end)).filter(is_whole);
     let candidates: Vec<_> = ends.map(|end| &text[..end]).filter(|path| !path.ends_with([' ', '.'])).collect();
-    let is_file = |path: &str| sources.index.locate(sources.path(path)).is_some_and(|file| file.is_file());
+    let is_file = |path: &str| sources.index.locate(sources.path(path)).is_ok_and(|file| file.is_file());
     if let Some(path) = candidates.iter().rfind(|path| is_file(path)) {
         return Ok(path);
     }
@@ -83,14 +84,11 @@ fn written_path<'a>(text: &'a str, sources: &Sources) -> Result<&'a str, Mention
     let has_extension = |path: &&str| path.rsplit('/').next().is_some_and(|name| name.contains('.'));
     let mention = candidates.iter().copied().filter(|path| path.len() >= word.len()).take(4).find(has_extension);
     let mention = mention.unwrap_or(word).to_owned();
-    let relative = mention.get("res://".len()..).unwrap_or_default();
-    let is_inside = sources.index.locate(&mention).is_some();
-    if !is_inside
-        && (relative.split(['/', '\\']).any(|part| part == "..") || sources.index.root.join(relative).exists())
-    {
-        return Err(MentionError::Outside(mention));
-    }
-    Err(if is_inside { MentionError::Unreadable(mention) } else { unknown_file(mention, sources) })
+    Err(match sources.index.locate(&mention) {
+        Ok(_) => MentionError::Unreadable(mention),
+        Err(Absent::Outside) => MentionError::Outside(mention),
+        Err(Absent::Missing) => unknown_file(mention, sources),
+    })
 }
 
 fn named_path<'a>(
@@ -109,7 +107,7 @@ fn named_path<'a>(
     let is_member =
         || sources.lineage(sources.own.clone()).any(|class| class.outline.members.iter().any(|m| m.name == name));
     let finds = |place: &Place, path: &str| matches!(place.find(sources, path), Lookup::Found);
-    let is_node = || users(sources).any(|place| finds(&place, name) || finds(&place, &format!("%{name}")));
+    let is_node = || users(sources).take(USERS).any(|place| finds(&place, name) || finds(&place, &format!("%{name}")));
     // Annotations start with a small letter. The model is told of members and nodes anyway.
     if !name.starts_with(char::is_uppercase) || engine_types.contains(name) || is_member() || is_node() {
         return Ok(None);
@@ -123,7 +121,7 @@ fn named_path<'a>(
 impl Mentions {
     fn add(&mut self, path: &str, sources: &Sources) -> Result<(), MentionError> {
         let too_large = |bytes: u64| MentionError::TooLarge { mention: path.to_owned(), limit: bytes / 1_000 };
-        let file = sources.index.locate(path);
+        let file = sources.index.locate(path).ok();
         let bytes = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |metadata| metadata.len());
         let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
         if IMAGE_EXTENSIONS.contains(&extension.as_str()) {

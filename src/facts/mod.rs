@@ -14,9 +14,11 @@ mod sources;
 mod tests;
 mod tree;
 mod tree_text;
+mod vocabulary;
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -26,7 +28,7 @@ pub use known::Known;
 pub use mention::MentionError;
 use relevance::Relevance;
 pub use scene::{Reference, Scene, SceneNode};
-pub use settings::is_wanted_setting;
+pub use settings::{BUILT_IN_ACTION, is_wanted_setting};
 use sources::Sources;
 
 /// For `Facts::project` and `Facts::script` together, without mentions.
@@ -91,18 +93,13 @@ impl Project {
     }
 
     pub fn gather(&self, query: &Query) -> Result<Facts, MentionError> {
-        let sources = Sources::new(self.current_index(), query);
-        let mentions = mention::attach(query.prompt, &sources, &query.live.engine_types)?;
-        let window = window(query.script, &query.target);
-        let relevance = Relevance::new(query, &window, &sources);
-        let project = sources.settings.describe(&query.live.engine_version);
-        let scenes = tree_text::describe_users(&sources, &relevance);
-
-        let extra = query.script.lines.len().saturating_sub(LONG_SCRIPT_LINES) * BYTES_PER_EXTRA_LINE;
-        let budget = (BUDGET_BYTES + extra.min(BUDGET_BYTES)).saturating_sub(project.len() + scenes.text.len());
-        let classes = classes::describe(&sources, &relevance, &window, &scenes.scripts, &mentions.scripts, budget);
-        let script = [mentions.text, classes.own, scenes.text, classes.others].concat();
-        Ok(Facts { project, script, window, images: mentions.images, known: Known::new(sources) })
+        // Looking at every file takes as long as choosing the facts and rarely finds a change, so both run at once.
+        let earlier = Arc::clone(&self.index.lock().unwrap_or_else(PoisonError::into_inner));
+        let (facts, current) = std::thread::scope(|scope| {
+            let current = scope.spawn(|| self.current_index());
+            (choose(Arc::clone(&earlier), query), current.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        });
+        if Arc::ptr_eq(&earlier, &current) { facts } else { choose(current, query) }
     }
 
     fn current_index(&self) -> Arc<Index> {
@@ -112,6 +109,21 @@ impl Project {
         }
         Arc::clone(&index)
     }
+}
+
+fn choose(index: Arc<Index>, query: &Query) -> Result<Facts, MentionError> {
+    let sources = Sources::new(index, query);
+    let mentions = mention::attach(query.prompt, &sources, &query.live.engine_types)?;
+    let window = window(query.script, &query.target);
+    let relevance = Relevance::new(query, &window, &sources);
+    let project = sources.settings.describe(&query.live.engine_version);
+    let scenes = tree_text::describe_users(&sources, &relevance);
+
+    let extra = query.script.lines.len().saturating_sub(LONG_SCRIPT_LINES) * BYTES_PER_EXTRA_LINE;
+    let budget = (BUDGET_BYTES + extra.min(BUDGET_BYTES)).saturating_sub(project.len() + scenes.text.len());
+    let classes = classes::describe(&sources, &relevance, &window, &scenes.scripts, &mentions.scripts, budget);
+    let script = [mentions.text, classes.own, scenes.text, classes.others].concat();
+    Ok(Facts { project, script, window, images: mentions.images, known: Known::new(sources) })
 }
 
 fn window(script: &Script, target: &Range<usize>) -> Range<usize> {

@@ -1,88 +1,43 @@
 //! Guesses how likely the answer is to use a name: from the prompt, the code around the marker, and similar scripts.
+//!
+//! The weights here and in `classes` were fitted with `benches/recall.rs`.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Query;
 use super::sources::Sources;
-use crate::gdscript::{Line, Member, Outline, Piece};
-
-/// A name's hash, cut down to index a table. Two names that collide only rank a little wrongly.
-pub type Slot = u32;
-pub const SLOTS: usize = 1 << 18;
+use super::vocabulary::{Role, SLOTS, names, paths_in, slot, stems, visit_names};
 
 /// How far from the marker a huge script is read for the names that it uses.
 const REACH_LINES: usize = 1_500;
-
-pub fn slot(name: &str) -> Slot {
-    hash(name.bytes())
-}
-
-fn hash(bytes: impl Iterator<Item = u8>) -> Slot {
-    let fnv = bytes.fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    (fnv ^ fnv >> 18) % SLOTS as Slot
-}
-
-/// The names in one script.
-#[derive(Default)]
-pub struct Vocabulary {
-    /// Names that come from elsewhere: after a dot, in a string, or not declared here.
-    used: Box<[Slot]>,
-    declared: Box<[Slot]>,
-}
-
-impl Vocabulary {
-    pub fn new(lines: &[Line], outline: &Outline) -> Self {
-        fn declare(members: &[Member], slots: &mut Vec<Slot>) {
-            for member in members {
-                slots.push(slot(&member.name));
-                declare(&member.members, slots);
-            }
-        }
-        let mut declared: Vec<_> = outline.class_name.iter().map(|name| slot(name)).collect();
-        declare(&outline.members, &mut declared);
-        declared.sort_unstable();
-        declared.dedup();
-        let mut used = Vec::new();
-        visit_names(lines, |name, is_qualified| {
-            let slot = slot(name);
-            used.extend((is_qualified || declared.binary_search(&slot).is_err()).then_some(slot));
-        });
-        used.sort_unstable();
-        used.dedup();
-        Self { used: used.into(), declared: declared.into() }
-    }
-
-    pub fn may_declare(&self, name: &str) -> bool {
-        self.declared.binary_search(&slot(name)).is_ok()
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = usize> {
-        self.used.iter().chain(&self.declared).map(|slot| *slot as usize)
-    }
-}
+/// More than certain, so that a name in the prompt outbids everything else.
+const NAMED_CHANCE: f32 = 8.0;
+const SIMILAR_SCRIPTS: usize = 12;
 
 pub struct Relevance<'a> {
-    /// The stems of the words in the prompt and in the enclosing function's name.
-    topic: HashSet<Slot>,
-    /// `NAMED`, `NEAR`, `USED` and `DECLARED_ELSEWHERE`, by slot.
-    marks: Vec<u8>,
-    /// The share of scripts that use each name, with similar scripts counting for more.
+    /// Where each slot is seen.
+    seen: Vec<Seen>,
+    /// The share of scripts that have each slot, with similar scripts counting for more.
     votes: Vec<f32>,
-    /// The names that the script uses after a dot, outside the window.
-    pub qualified: Vec<&'a str>,
+    spread: &'a [u16],
+    /// The names that the script uses after a dot, sorted.
+    pub after_dots: Vec<&'a str>,
     /// The scripts and scenes that it names by path.
     pub paths: Vec<&'a str>,
-    /// The scripts most like it, with a likeness of 0 to 1.
+    /// The scripts most like it and those that declare what it may use, with the chance that the answer touches each.
     pub similar: Vec<(&'a str, f32)>,
 }
 
-/// In the prompt, the target or its function.
-const NAMED: u8 = 1;
-/// In the window.
-const NEAR: u8 = 2;
-const USED: u8 = 4;
-const DECLARED_ELSEWHERE: u8 = 8;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Seen {
+    Nowhere,
+    InScript,
+    InWindow,
+    /// In the target or its function, or a word of the prompt.
+    InRequest,
+    /// Written in the prompt as code is.
+    Named,
+}
 
 impl<'a> Relevance<'a> {
     pub fn new(query: &Query<'a>, window: &Range<usize>, sources: &'a Sources) -> Self {
@@ -90,129 +45,113 @@ impl<'a> Relevance<'a> {
         let target = &query.target;
         let reach = target.start.saturating_sub(REACH_LINES)..query.script.lines.len().min(target.end + REACH_LINES);
         let function = query.script.enclosing_function(target.start).unwrap_or(target.clone());
-        let mut marks = vec![0; SLOTS];
-        let mut present = Vec::new();
-        let mut mark = |name: &str, mark: u8| {
-            let slot = slot(name) as usize;
-            present.extend((marks[slot] == 0).then_some(slot));
-            marks[slot] |= mark;
-        };
-        let mut qualified = Vec::new();
-        visit_names(lines(reach.clone()), |name, is_qualified| {
-            mark(name, USED);
-            qualified.extend(is_qualified.then_some(name));
-        });
-        qualified.sort_unstable();
-        qualified.dedup();
-        visit_names(lines(window.clone()), |name, _| mark(name, NEAR));
-        visit_names(lines(function.start.max(window.start)..function.end.min(window.end)), |name, _| mark(name, NAMED));
-        names(query.prompt).for_each(|(name, _)| mark(name, NAMED));
-        let mut paths = Vec::new();
-        lines(reach).iter().for_each(|line| paths.extend(paths_in(line.text)));
+        let function = function.start.max(window.start)..function.end.max(target.end).min(window.end);
 
+        let (mut seen, mut present) = (vec![Seen::Nowhere; SLOTS], Vec::new());
+        let mut mark = |slot: u32, place: Seen| {
+            let slot = slot as usize;
+            present.extend((seen[slot] == Seen::Nowhere).then_some(slot));
+            seen[slot] = seen[slot].max(place);
+        };
+        let mut after_dots = Vec::new();
+        for (range, place) in
+            [(reach.clone(), Seen::InScript), (window.clone(), Seen::InWindow), (function, Seen::InRequest)]
+        {
+            visit_names(lines(range), |name, role| {
+                mark(slot(name, role), place);
+                // Finds the scripts that declare what this one uses, or that declare the same as it does.
+                mark(slot(name, Role::Declared), place);
+                after_dots.extend((role == Role::AfterDot).then_some(name));
+            });
+        }
         let members = &sources.own.outline.members;
         let enclosing = members.iter().find(|member| member.lines.contains(&target.start)).map(|m| m.name.as_str());
-        let topic = names(query.prompt).map(|(name, _)| name).chain(enclosing).flat_map(stems).collect();
-        let mut relevance = Self { topic, marks, votes: vec![0.0; SLOTS], qualified, paths, similar: Vec::new() };
+        for name in names(query.prompt).map(|(name, _)| name).chain(enclosing) {
+            stems(name).for_each(|stem| mark(stem, Seen::InRequest));
+            // A plain word is a topic; one written like code is a name.
+            if name.contains(|character: char| character == '_' || character.is_uppercase()) {
+                for role in [Role::Bare, Role::AfterDot, Role::Declared] {
+                    mark(slot(name, role), Seen::Named);
+                }
+            }
+        }
+        names(query.path).flat_map(|(name, _)| stems(name)).for_each(|stem| mark(stem, Seen::InScript));
+        after_dots.sort_unstable();
+        after_dots.dedup();
+        let paths = lines(reach).iter().flat_map(|line| paths_in(line.text)).collect();
+        let spread = &sources.index.spread;
+        let mut relevance = Self { seen, votes: vec![0.0; SLOTS], spread, after_dots, paths, similar: Vec::new() };
         relevance.count_votes(sources, &present);
         relevance
     }
 
     /// Scripts that share rare names with this one tend to use the same other names too.
     fn count_votes(&mut self, sources: &'a Sources, present: &[usize]) {
-        let index = &sources.index;
+        let files = &sources.index.files;
         for slot in present {
-            let spread = f32::from(index.spread.get(*slot).copied().unwrap_or(0));
-            let weight = if self.marks[*slot] & NAMED == 0 { 1.0 } else { 4.0 };
-            self.votes[*slot] = weight * ((index.files.len() as f32 + 2.0) / (spread + 1.0)).ln().max(0.0).powi(2);
+            let rarity = ((files.len() as f32 + 2.0) / (self.spread(*slot) + 1.0)).ln().max(0.0);
+            self.votes[*slot] = rarity.powi(2) * if self.seen[*slot] >= Seen::InRequest { 4.0 } else { 1.0 };
         }
-        let others = index.files.iter().filter(|(path, _)| path.ends_with(".gd") && ***path != *sources.own.path);
-        let mut scored: Vec<_> = others
-            .map(|(path, entry)| {
-                let words = &entry.vocabulary;
-                let shared: f32 = words.all().map(|slot| self.votes[slot]).sum();
-                (shared / ((words.used.len() + words.declared.len()) as f32 + 30.0).sqrt(), &**path, words)
-            })
-            .collect();
+        let others = files.iter().filter(|(path, _)| path.ends_with(".gd") && ***path != *sources.own.path);
+        let likeness = |words: &super::vocabulary::Vocabulary| {
+            words.slots().map(|slot| self.votes[slot]).sum::<f32>() / (words.slots().len() as f32 + 50.0).sqrt()
+        };
+        let mut scored: Vec<_> = others.map(|(path, entry)| (likeness(&entry.vocabulary), &**path, entry)).collect();
         present.iter().for_each(|slot| self.votes[*slot] = 0.0);
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
-        let weight = |rank: usize| 1.0 / (rank as f32 + 2.0);
+        let offset = 2.0;
+        let weight = |rank: usize| offset / (rank as f32 + offset);
         let total: f32 = (0..scored.len()).map(weight).sum();
-        for (rank, (_, _, words)) in scored.iter().enumerate() {
+        for (rank, (_, _, entry)) in scored.iter().enumerate() {
             let vote = weight(rank) / total;
-            words.used.iter().for_each(|slot| self.votes[*slot as usize] += vote);
-            words.declared.iter().for_each(|slot| self.marks[*slot as usize] |= DECLARED_ELSEWHERE);
+            entry.vocabulary.slots().for_each(|slot| self.votes[slot] += vote);
         }
-        let nearest = scored.iter().filter(|script| script.0 > 0.0).take(8).enumerate();
-        self.similar = nearest.map(|(rank, (_, path, _))| (*path, weight(rank) / weight(0))).collect();
+        let nearest = scored.iter().filter(|script| script.0 > 0.0).take(SIMILAR_SCRIPTS).enumerate();
+        self.similar = nearest.map(|(rank, (_, path, _))| (*path, 0.15 * weight(rank))).collect();
+
+        // Untyped code gives no class to follow, so find the scripts that declare what is likely to come after a dot.
+        let demand = |declared: usize| {
+            let used = Role::AfterDot.in_place_of(declared);
+            let own = if self.seen[used] == Seen::Nowhere { 0.0 } else { 0.25 };
+            (own + self.votes[used]) / self.spread(declared).max(1.0)
+        };
+        let providers =
+            scored.iter().map(|(_, path, entry)| (*path, 0.2 * entry.vocabulary.declared().map(demand).sum::<f32>()));
+        let providers: Vec<_> = providers.collect();
+        self.similar.extend(providers);
     }
 
-    /// From near 0 to 1, for a name that the script can reach.
-    pub fn chance(&self, name: &str) -> f32 {
-        let slot = slot(name) as usize;
-        let seen = match self.marks[slot] {
-            marks if marks & NAMED != 0 => 0.6,
-            marks if marks & NEAR != 0 => 0.4,
-            marks if marks & USED != 0 => 0.25,
-            _ => 0.005,
+    /// From 0 to 1, or `NAMED_CHANCE`: what speaks for the answer using `name` in this way.
+    pub fn chance(&self, name: &str, role: Role) -> f32 {
+        let slot = slot(name, role) as usize;
+        let seen = match self.seen[slot] {
+            Seen::Named => return NAMED_CHANCE,
+            Seen::InRequest => 0.6,
+            Seen::InWindow => 0.4,
+            Seen::InScript => 0.25,
+            Seen::Nowhere => 0.0,
         };
         (seen + 0.4 * self.votes[slot] + 0.3 * self.overlap(name).powi(2)).min(1.0)
     }
 
     /// Whether the prompt or the code in the window has this name.
     pub fn is_near(&self, name: &str) -> bool {
-        self.marks[slot(name) as usize] & (NAMED | NEAR) != 0
+        self.seen[slot(name, Role::Bare) as usize] >= Seen::InWindow
     }
 
-    pub fn is_declared_elsewhere(&self, name: &str) -> bool {
-        self.marks[slot(name) as usize] & DECLARED_ELSEWHERE != 0
+    pub fn is_declared(&self, name: &str) -> bool {
+        self.spread(slot(name, Role::Declared) as usize) > 0.0
     }
 
     /// The share of the name's words that the request is about.
-    pub fn overlap(&self, name: &str) -> f32 {
-        let count = |(shared, all): (f32, f32), stem| (shared + f32::from(self.topic.contains(&stem)), all + 1.0);
-        let (shared, all) = stems(name).fold((0.0, 0.0), count);
+    fn overlap(&self, name: &str) -> f32 {
+        let is_topic = |stem: u32| self.seen[stem as usize] == Seen::InRequest;
+        let (shared, all) =
+            stems(name).fold((0.0, 0.0_f32), |(shared, all), stem| (shared + f32::from(is_topic(stem)), all + 1.0));
         shared / all.max(1.0)
     }
-}
 
-/// Each identifier in `text`, and whether a dot comes before it.
-pub fn names(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    let mut at = 0;
-    let parts =
-        text.split(|character: char| character.is_ascii() && !character.is_ascii_alphanumeric() && character != '_');
-    parts.filter_map(move |name| {
-        let is_qualified = text[..at].ends_with('.');
-        at = text.len().min(at + name.len() + 1);
-        name.starts_with(|first: char| !first.is_ascii_digit()).then_some((name, is_qualified))
-    })
-}
-
-/// The quoted paths of scripts and scenes in `text`.
-pub fn paths_in(text: &str) -> impl Iterator<Item = &str> {
-    let is_path = |text: &&str| text.ends_with(".gd") || text.ends_with(".tscn") || text.starts_with("uid://");
-    text.split(['"', '\'']).skip(1).step_by(2).filter(is_path)
-}
-
-/// Visits the identifiers in code, and in strings without spaces, which name nodes, actions and methods.
-fn visit_names<'a>(lines: &[Line<'a>], mut visit: impl FnMut(&'a str, bool)) {
-    for line in lines {
-        line.pieces(|piece| match piece {
-            Piece::Code(code) => names(code).for_each(|(name, is_qualified)| visit(name, is_qualified)),
-            Piece::String(text) if !text.contains([' ', '.']) => names(text).for_each(|(name, _)| visit(name, false)),
-            Piece::String(_) | Piece::Comment(_) => {}
-        });
+    fn spread(&self, slot: usize) -> f32 {
+        self.spread.get(slot).copied().unwrap_or(0).into()
     }
-}
-
-/// The words of a snake_case or PascalCase name, cut short so that "select" meets "selection".
-fn stems(name: &str) -> impl Iterator<Item = Slot> {
-    let words = name
-        .as_bytes()
-        .chunk_by(|a, b| *a != b'_' && *b != b'_' && !(a.is_ascii_lowercase() && b.is_ascii_uppercase()));
-    let is_telling =
-        |word: &&[u8]| word.len() > 2 && ![b"get", b"set", b"the", b"and"].iter().any(|filler| filler == word);
-    words
-        .filter(is_telling)
-        .map(|word| hash(word.strip_suffix(b"s").unwrap_or(word).iter().take(5).map(u8::to_ascii_lowercase)))
 }

@@ -9,6 +9,9 @@ const STYLE_WARNINGS: [&str; 4] = ["untyped_declaration", "inferred_declaration"
 const ACTION_BYTES: usize = 800;
 const LIST_BYTES: usize = 1_200;
 
+/// The value in `Live::settings` of an input action that the engine defines. Other actions' values are not read.
+pub const BUILT_IN_ACTION: &str = "built-in";
+
 pub fn is_wanted_setting(key: &str) -> bool {
     ["input/", "autoload/", "global_group/", WARNINGS].iter().any(|prefix| key.starts_with(prefix))
         || key.starts_with("layer_names/") && key.contains("_physics/")
@@ -73,7 +76,7 @@ impl Settings {
     }
 
     fn own_actions(&self) -> impl Iterator<Item = &str> {
-        self.actions().filter(|name| !name.starts_with("ui_"))
+        self.under("input/").filter(|(_, value)| *value != BUILT_IN_ACTION).map(|(name, _)| name)
     }
 
     fn under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {

@@ -81,7 +81,7 @@ impl Sources {
 
     /// The `res://` path for a path or a `uid://`.
     pub fn path<'a>(&'a self, path: &'a str) -> &'a str {
-        self.index.paths.get(path).map_or(path, |path| path)
+        self.index.paths.get(path).filter(|_| path.starts_with("uid://")).map_or(path, |path| path)
     }
 
     pub fn follow<'a>(&'a self, reference: &'a Reference) -> &'a str {

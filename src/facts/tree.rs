@@ -3,13 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::relevance::slot;
 use super::resource::sections;
 use super::scene::{Scene, SceneNode, animations};
 use super::sources::Sources;
+use super::vocabulary::{Role, slot};
 
 /// Ends a chain of scenes that inherit each other in a circle.
 const LAYERS: usize = 32;
+/// How many nodes of one tree are considered for the facts.
+pub const VISITED_NODES: usize = 400;
+/// How many of the nodes that use a script are searched for a path.
+pub const USERS: usize = 256;
 
 #[derive(Clone)]
 pub struct Node {
@@ -36,7 +40,7 @@ pub fn users(sources: &Sources) -> impl Iterator<Item = Place> {
     let heirs: HashSet<&str> = family.iter().copied().skip(1).collect();
     [HashSet::from([sources.own.path.as_str()]), heirs].into_iter().flat_map(move |scripts| {
         let uids = scripts.iter().filter_map(|path| sources.index.files.get(*path)?.uid.as_deref());
-        let slots: HashSet<_> = scripts.iter().copied().chain(uids).map(slot).collect();
+        let slots: HashSet<_> = scripts.iter().copied().chain(uids).map(|path| slot(path, Role::Bare)).collect();
         let saved = sources.index.files.iter().filter(|(_, entry)| entry.scripts.iter().any(|s| slots.contains(s)));
         let mut saved: Vec<&str> = saved.map(|(path, _)| &**path).collect();
         saved.retain(|path| sources.live_scenes.iter().all(|scene| scene.path != *path));
@@ -105,7 +109,7 @@ impl Place {
                 let is_wanted = |node: &SceneNode| node.is_unique && name.is_none_or(|name| name == node.name);
                 let numbers = (0..scene.nodes.len()).filter(|number| is_wanted(&scene.nodes[*number]));
                 let place = |number| Place(self.0[..=depth].to_vec()).descend(sources, &scene.names_to(number));
-                found.extend(numbers.take(super::tree_text::VISITED_NODES).filter_map(place));
+                found.extend(numbers.take(VISITED_NODES).filter_map(place));
             }
         }
         found
@@ -143,8 +147,7 @@ impl Node {
         node
     }
 
-    /// The first `limit` children.
-    pub fn children(&self, sources: &Sources, limit: usize) -> Vec<Node> {
+    pub fn children(&self, sources: &Sources, mut is_wanted: impl FnMut(&str) -> bool) -> Vec<Node> {
         let mut positions = HashMap::<&str, usize>::new();
         let mut children: Vec<Vec<_>> = Vec::new();
         // The innermost scene's children come first, as in the editor, but its layer comes last.
@@ -153,13 +156,23 @@ impl Node {
                 let name = scene.nodes[*number].name.as_str();
                 if let Some(position) = positions.get(name) {
                     children[*position].insert(0, (scene.clone(), *number));
-                } else if children.len() < limit {
+                } else if is_wanted(name) {
                     positions.insert(name, children.len());
                     children.push(vec![(scene.clone(), *number)]);
                 }
             }
         }
         children.into_iter().map(|layers| Node::new(sources, layers, self.is_opaque)).collect()
+    }
+
+    /// The names of the nodes in this node's scenes that pass `is_wanted`, and of their ancestors.
+    pub fn names_leading_to(&self, is_wanted: impl Fn(&str) -> bool) -> HashSet<&str> {
+        let mut names = HashSet::new();
+        for (scene, _) in &self.layers {
+            let numbers = (0..scene.nodes.len()).filter(|number| is_wanted(&scene.nodes[*number].name));
+            names.extend(numbers.take(VISITED_NODES / 8).flat_map(|number| scene.names_to(number)));
+        }
+        names
     }
 
     pub fn has_children(&self) -> bool {

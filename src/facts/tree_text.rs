@@ -1,11 +1,17 @@
 //! Writes out node trees, keeping the nodes that matter most when all do not fit.
 
+use std::collections::HashMap;
+
 use super::relevance::Relevance;
 use super::settings::join_within;
 use super::sources::Sources;
-use super::tree::{Node, Place, users};
+use super::tree::{Node, Place, VISITED_NODES, users};
+use super::vocabulary::{Role, slot};
 
-pub const VISITED_NODES: usize = 400;
+/// Of siblings that differ only by a number, these many are shown unasked.
+const NUMBERED_SIBLINGS: usize = 6;
+/// A node with this chance is looked for however deep it is.
+const SOUGHT_CHANCE: f32 = 0.4;
 const FIRST_TREE_BYTES: usize = 2_000;
 const OTHER_TREE_BYTES: usize = 400;
 const TREES: usize = 3;
@@ -37,9 +43,9 @@ pub fn describe_users(sources: &Sources, relevance: &Relevance) -> Trees {
     let mut shown: Vec<String> = Vec::new();
     for place in users(sources).take(USERS_TRIED) {
         let bytes = if shown.is_empty() { FIRST_TREE_BYTES } else { OTHER_TREE_BYTES };
-        let tree = describe(sources, &place, &|name| relevance.chance(name), bytes);
+        let tree = describe(sources, &place, &|name| relevance.chance(name, Role::Bare), bytes);
         let below = tree.text.split_once('\n').map_or("", |(_, below)| below);
-        if shown.len() == TREES || shown.iter().any(|earlier| earlier == below || below.is_empty()) {
+        if shown.iter().any(|earlier| earlier == below || below.is_empty()) {
             continue;
         }
         shown.push(below.to_owned());
@@ -51,6 +57,9 @@ pub fn describe_users(sources: &Sources, relevance: &Relevance) -> Trees {
             trees.text += &format!("Its parents, nearest first: {ancestors}\n");
         }
         trees.scripts.extend(place.ancestors().filter_map(|node| Some((node.script(sources)?.to_owned(), 0.1))));
+        if shown.len() == TREES {
+            break;
+        }
     }
     trees
 }
@@ -100,12 +109,21 @@ fn visit(sources: &Sources, place: &Place, chance: &dyn Fn(&str) -> f32) -> Vec<
     };
     unique.retain(|other| !other.node().is_same(place.node()));
     let mut rows = vec![row(place.node().clone(), None, false, f32::MAX)];
+    let sought = place.node().names_leading_to(|name| chance(name) >= SOUGHT_CHANCE);
     let mut priors = vec![0.4_f32];
     let mut next = 0;
     while next < rows.len() {
-        let room = VISITED_NODES.saturating_sub(rows.len());
-        let children = if room == 0 { Vec::new() } else { rows[next].node.children(sources, room) };
-        rows[next].is_cut = children.len() == room && rows[next].node.has_children();
+        let (mut room, mut is_cut) = (rows.len()..VISITED_NODES, false);
+        let mut numbered = HashMap::<u32, usize>::new();
+        let children = rows[next].node.children(sources, |name| {
+            let count = numbered.entry(slot(name.trim_end_matches(char::is_numeric), Role::Bare)).or_default();
+            *count += 1;
+            let is_wanted = rows.len() < 2 * VISITED_NODES && sought.contains(name)
+                || *count <= NUMBERED_SIBLINGS && room.next().is_some();
+            is_cut |= !is_wanted;
+            is_wanted
+        });
+        rows[next].is_cut = is_cut;
         // Code rarely reaches inside another scene.
         let prior = priors[next] * if next > 0 && rows[next].node.instance(sources).is_some() { 0.1 } else { 0.5 };
         for child in children {
@@ -125,9 +143,10 @@ fn visit(sources: &Sources, place: &Place, chance: &dyn Fn(&str) -> f32) -> Vec<
 
 fn line(sources: &Sources, row: &Row) -> String {
     let mut text = label(sources, &row.node, row.is_unique);
+    let quoted = |name: &String| if name.contains([',', ']', '\n']) { format!("{name:?}") } else { name.clone() };
     for (kind, names) in [("groups", row.node.groups()), ("animations", row.node.animations(sources))] {
         if !names.is_empty() {
-            text += &format!(" [{kind}: {}]", join_within(names, LIST_BYTES));
+            text += &format!(" [{kind}: {}]", join_within(names.iter().map(quoted), LIST_BYTES));
         }
     }
     text

@@ -48,6 +48,9 @@ const VALUE_CHARACTERS: usize = 80;
 /// Bounds the recursion. Real scripts nest two or three classes.
 const CLASS_DEPTH: usize = 16;
 
+static IGNORED_WARNING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"@warning_ignore\([^)]*\) *").expect("the pattern is valid"));
+
 pub fn outline(script: &Script) -> Outline {
     read_class(script, 0..script.lines.len(), 0)
 }
@@ -148,7 +151,7 @@ fn read_member(annotations: &str, declaration: &str, head: &Head) -> Option<Memb
     let values = signature.split_once('{').filter(|_| kind == Kind::Enum).map_or("", |(_, values)| values);
     let values = values.split(',').map(|value| identifier(value.trim_start())).filter(|value| !value.is_empty());
     let values = values.map(|value| member(Kind::Constant, value, value.to_owned(), Vec::new())).collect();
-    Some(member(kind, name, format!("{annotations}{signature}"), values))
+    Some(member(kind, name, IGNORED_WARNING.replace_all(annotations, "").into_owned() + &signature, values))
 }
 
 /// A statement's first line and its continuations, joined without comments.
