@@ -59,6 +59,7 @@ pub fn tls(authority_file: &Path) -> Result<TlsAcceptor> {
     fs::write(authority_file, authority.pem())?;
     let key = rcgen::KeyPair::generate()?;
     let certificate = rcgen::CertificateParams::new(["127.0.0.1".into()])?.signed_by(&key, &authority)?;
+    #[expect(deprecated, reason = "loopback needs no post-quantum key exchange, and ring builds without CMake")]
     let config = ServerConfig::builder_with_provider(ring::default_provider().into())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
