@@ -37,13 +37,27 @@ pub fn judge(edit: &Edit, before: &Compiled, after: &Compiled) -> Verdict {
         let first = after.errors().next().filter(|_| new.is_empty());
         unchecked = first.map(|error| Unavailable::Blocked { line: error.line, message: error.message.clone() });
     }
-    if after.analysed {
-        let unsaved = |error| subject(error).filter(|name| edit.known.is_unsaved(name));
-        let excused: Vec<_> = new.iter().filter_map(|error| Some((error.line, unsaved(error)?))).collect();
-        unchecked = excused.first().map(|(_, name)| Unavailable::Unsaved((*name).to_owned()));
-        new.retain(|error| excused.iter().all(|(line, _)| *line != error.line));
+    if !after.analysed {
+        // A statement's later syntax errors only follow from its first.
+        let mut statements = HashSet::new();
+        new.retain(|error| statements.insert(edit.after.statement_start(error.line)));
     }
+    let excused: Vec<_> = new.iter().filter_map(|error| Some((error.line, excuse(edit, error)?))).collect();
+    let excused_lines: HashSet<_> = excused.iter().map(|(line, _)| *line).collect();
+    new.retain(|error| !excused_lines.contains(&error.line));
+    let unchecked = unchecked.or(excused.into_iter().next().map(|(_, why)| why));
     Verdict { errors: problems(edit, new), doubts: problems(edit, doubts), unchecked }
+}
+
+/// Why an error is another script's fault, so that no repair would help.
+fn excuse(edit: &Edit, error: &Diagnostic) -> Option<Unavailable> {
+    static BROKEN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern("^(?:Could not parse|Could not resolve (?:class|external|script)|Error while getting cache)")
+    });
+    if BROKEN.is_match(&error.message) && !error.message.contains("Cyclic") {
+        return Some(Unavailable::BrokenDependency(error.message.clone()));
+    }
+    subject(error).filter(|name| edit.known.is_unsaved(name)).map(|name| Unavailable::Unsaved(name.to_owned()))
 }
 
 /// The errors after the edit, by how they compare with those before it. Line numbers cannot be compared.
@@ -95,12 +109,13 @@ fn take<T: Hash + Eq>(counts: &mut HashMap<T, usize>, item: T) -> bool {
 }
 
 /// The first name that the message quotes.
-pub fn subject(error: &Diagnostic) -> Option<&str> {
+fn subject(error: &Diagnostic) -> Option<&str> {
     error.message.split('"').nth(1).map(|name| name.trim_end_matches("()"))
 }
 
 fn problems(edit: &Edit, mut errors: Vec<&Diagnostic>) -> Vec<Problem> {
     errors.sort_by_key(|error| error.line);
-    errors.dedup();
+    // Godot reports a missing method of a built-in type twice, in other words.
+    errors.dedup_by(|a, b| a == b || a.line == b.line && subject(a) == subject(b) && b.message.contains("find member"));
     errors.into_iter().map(|error| edit.problem(error.line, error.message.clone())).collect()
 }

@@ -25,6 +25,8 @@ pub type ClassQuestions = mpsc::UnboundedReceiver<ClassQuestion>;
 pub enum ClassQuestion {
     /// What `class` itself declares; `None` if the engine has no such class.
     Describe { class: String, reply: oneshot::Sender<Option<Class>> },
+    /// How GDScript would declare a member of `class` itself. Apart from `Describe`, as all of them would take a frame.
+    Signature { class: String, member: String, reply: oneshot::Sender<Option<String>> },
     /// Whether `class`, one of its ancestors or one of its descendants has the member. A class that the engine lacks
     /// stands for `Object`.
     MayHave { class: String, member: String, reply: oneshot::Sender<bool> },
@@ -34,27 +36,26 @@ pub enum ClassQuestion {
 pub struct Class {
     /// Empty for `Object`.
     pub parent: String,
-    pub members: Vec<ClassMember>,
-}
-
-#[derive(Debug, Clone)]
-pub struct ClassMember {
-    pub name: String,
-    /// As GDScript would declare it.
-    pub signature: String,
+    pub members: Vec<String>,
 }
 
 impl Classes {
-    /// The members of `class` and of its ancestors, nearest first.
-    pub(super) async fn members(&self, class: &str) -> Vec<ClassMember> {
+    /// The members of `class` and of its ancestors, nearest first, each with the class that declares it.
+    pub(super) async fn members(&self, class: &str) -> Vec<(String, String)> {
         let (mut class, mut members) = (class.to_owned(), Vec::new());
         while !class.is_empty() {
             let (reply, answer) = oneshot::channel();
-            let Some(Some(found)) = self.send(ClassQuestion::Describe { class, reply }, answer).await else { break };
-            members.extend(found.members);
+            let question = ClassQuestion::Describe { class: class.clone(), reply };
+            let Some(Some(found)) = self.send(question, answer).await else { break };
+            members.extend(found.members.into_iter().map(|member| (member, class.clone())));
             class = found.parent;
         }
         members
+    }
+
+    pub(super) async fn signature(&self, class: String, member: String) -> Option<String> {
+        let (reply, answer) = oneshot::channel();
+        self.send(ClassQuestion::Signature { class, member, reply }, answer).await?
     }
 
     /// The question goes out before this is awaited, so that one frame can answer many.

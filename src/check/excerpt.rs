@@ -303,7 +303,9 @@ impl Excerpt<'_> {
                 Some((Origin::Probe(id), _)) if !diagnostic.message.starts_with("Unreachable") => {
                     compiled.probes.push((*id, diagnostic.message.clone()));
                 }
-                Some((Origin::Stub(_), _)) | None if analysed => {}
+                Some((Origin::Stub(_), _)) if analysed => {}
+                // An error on `END` is the script's only if something was left open and nothing else says so.
+                None if analysed || !compiled.diagnostics.is_empty() => {}
                 _ if self.is_used_elsewhere(&diagnostic.message) => {}
                 _ => {
                     let renumber = |found: &Captures| match found[1].parse::<usize>() {

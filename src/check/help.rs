@@ -6,11 +6,23 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::members::Access;
-use super::{ClassMember, Classes, Edit, Problem, pattern};
+use super::{Classes, Edit, Problem, pattern};
 use crate::gdscript::Member;
 
 const NEAREST: usize = 3;
-const LEAST_LIKENESS: f64 = 0.55;
+const LEAST_LIKENESS: f64 = 0.62;
+/// Common Godot 3 names for which Godot gives no hint and spelling finds nothing.
+const RENAMED: [(&str, &str); 9] = [
+    ("clamped", "limit_length"),
+    ("empty", "is_empty"),
+    ("instance", "instantiate"),
+    ("invert", "reverse"),
+    ("linear_interpolate", "lerp"),
+    ("remove", "remove_at"),
+    ("tangent", "orthogonal"),
+    ("translation", "position"),
+    ("update", "queue_redraw"),
+];
 
 pub struct Help<'a> {
     pub classes: &'a Classes,
@@ -18,41 +30,86 @@ pub struct Help<'a> {
     pub accesses: &'a [Access<'a>],
 }
 
+struct ClassMember {
+    name: String,
+    declared: Declared,
+}
+
+enum Declared {
+    /// By a script, with this signature.
+    As(String),
+    /// By this engine class.
+    In(String),
+}
+
 impl Help<'_> {
-    pub async fn for_error(&self, error: &Problem) -> Option<String> {
+    pub async fn add_to(&self, error: &mut Problem) {
         static MISSING: LazyLock<Regex> = LazyLock::new(|| {
             let base = r#"(?:not found in base|in base|not declared in|is not present on the inferred type)"#;
             pattern(&format!(r#"^(?:\w+ )+"(\w+)(?:\(\))?" {base} (?:"([^"]+)"|(\w+)\.)?"#))
         });
         static MISUSED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:arguments? for|call to) "(\w+)\(\)""#));
-        if let Some(found) = MISSING.captures(&error.message).filter(|_| !error.message.contains("Did you mean")) {
-            let class = found.get(2).or(found.get(3)).map_or("self", |class| class.as_str());
-            return self.nearest_members(class, &found[1]).await;
+        let message = error.message.clone();
+        if let Some(found) = MISSING.captures(&message).filter(|_| !message.contains("Did you mean")) {
+            let mut class = found.get(2).or(found.get(3)).map_or("self", |class| class.as_str());
+            // Godot's name for any engine class or singleton that is used as a value.
+            if class == "GDScriptNativeClass"
+                && let Some(access) = self.access(error.line, &found[1])
+            {
+                error.message = message.replace(class, &access.receiver);
+                class = &access.receiver;
+            }
+            error.help = self.nearest_members(class, &found[1]).await;
+        } else if let Some(found) = MISUSED.captures(&message) {
+            error.help = self.signature(error, &found[1]).await;
         }
-        let name = MISUSED.captures(&error.message)?.get(1)?.as_str();
-        let start = self.edit.after.statement_start(error.line);
-        let access =
-            self.accesses.iter().find(|access| access.name == name && (start..=error.line).contains(&access.line));
-        let class = match access {
+    }
+
+    async fn signature(&self, error: &Problem, name: &str) -> Option<String> {
+        let class = match self.access(error.line, name) {
             Some(access) => access.class.as_deref().unwrap_or(&access.receiver),
             None if error.code.contains(&format!(".{name}")) => return None,
             None => "self",
         };
         let name = if name == "new" { "_init" } else { name };
         let member = self.members(class).await.into_iter().find(|member| member.name == name)?;
-        Some(format!("Its signature is `{}`.", member.signature))
+        Some(format!("Its signature is `{}`.", self.describe(member).await))
+    }
+
+    async fn describe(&self, ClassMember { name, declared }: ClassMember) -> String {
+        match declared {
+            Declared::As(signature) => signature,
+            Declared::In(class) => self.classes.signature(class, name.clone()).await.unwrap_or(name),
+        }
+    }
+
+    /// An error about an argument is on the argument's line, which may be below the call's.
+    fn access(&self, line: usize, name: &str) -> Option<&Access<'_>> {
+        let lines = self.edit.after.statement_start(line)..=line;
+        self.accesses.iter().find(|access| access.name == name && lines.contains(&access.line))
     }
 
     pub async fn nearest_members(&self, class: &str, name: &str) -> Option<String> {
-        let near = nearest(name, self.members(class).await, |member| &member.name);
-        let near: Vec<_> = near.into_iter().map(|member| member.signature).collect();
+        let members = self.members(class).await;
+        // ClassDB does not list the members of built-in types, so there the new name cannot be confirmed.
+        let fits = |new: &str| members.is_empty() || members.iter().any(|member| member.name == new);
+        if let Some((_, new)) = RENAMED.iter().find(|(old, new)| *old == name && fits(new)) {
+            return Some(format!("Godot 4 calls it `{new}`."));
+        }
+        let mut near = Vec::new();
+        for member in nearest(name, members, |member| &member.name) {
+            near.push(self.describe(member).await);
+        }
         (!near.is_empty()).then(|| format!("Nearest: `{}`.", near.join("`, `")))
     }
 
     /// `class` is `self`, a class of the engine or of the project, or a script's path.
     async fn members(&self, class: &str) -> Vec<ClassMember> {
         let (known, outline) = (self.edit.known, &self.edit.after.outline);
-        let own = |member: &Member| ClassMember { name: member.name.clone(), signature: member.signature.clone() };
+        let own = |member: &Member| ClassMember {
+            name: member.name.clone(),
+            declared: Declared::As(member.signature.clone()),
+        };
         let is_self = class == "self" || class == self.edit.path || outline.class_name.as_deref() == Some(class);
         let inner = outline.members.iter().find(|member| member.name == class && !member.members.is_empty());
         let mut members: Vec<_> = match inner {
@@ -61,7 +118,8 @@ impl Help<'_> {
         };
         let class = if is_self { "self" } else { class };
         members.extend(known.members_of(class).iter().map(own));
-        members.extend(self.classes.members(known.engine_base_of(class).as_deref().unwrap_or(class)).await);
+        let inherited = self.classes.members(known.engine_base_of(class).as_deref().unwrap_or(class)).await;
+        members.extend(inherited.into_iter().map(|(name, class)| ClassMember { name, declared: Declared::In(class) }));
         members
     }
 }
@@ -84,5 +142,9 @@ fn likeness(wrong: &str, real: &str) -> f64 {
     let parts = |name: &str| format!("_{}_", name.replace(['/', '%'], "_"));
     let last = |name: &str| name.rsplit(['/', '%']).next().map(str::to_owned);
     let is_part = parts(&wrong).contains(&parts(&real)) || parts(&real).contains(&parts(&wrong));
-    if is_part || last(&wrong) == last(&real) { 0.65 + spelling * 0.35 } else { spelling }
+    if is_part && wrong.len().min(real.len()) > 2 || last(&wrong) == last(&real) {
+        0.65 + spelling * 0.35
+    } else {
+        spelling
+    }
 }

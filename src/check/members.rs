@@ -15,6 +15,8 @@ use crate::gdscript::identifier;
 /// Each probe is a line to compile.
 const ACCESS_LIMIT: usize = 400;
 const RECEIVER_TOKENS: usize = 60;
+/// Members that work but are not in ClassDB's lists.
+const UNLISTED: [&str; 3] = ["new", "free", "script"];
 
 /// A `receiver.name` on a written line.
 pub struct Access<'a> {
@@ -146,7 +148,7 @@ fn is_vouched_for(edit: &Edit, name: &str) -> bool {
     let is_used =
         |text: &str| text.match_indices(&format!(".{name}")).any(|(at, _)| identifier(&text[at + 1..]) == name);
     name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
-        || name == "new"
+        || UNLISTED.contains(&name)
         || edit.known.declares(name)
         || edit.after.declared().contains(name)
         || is_used(edit.before.text)

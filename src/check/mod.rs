@@ -13,7 +13,7 @@ use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub use classes::{Class, ClassMember, ClassQuestion, ClassQuestions, Classes, classes};
+pub use classes::{Class, ClassQuestion, ClassQuestions, Classes, classes};
 use excerpt::{Compiled, Excerpt, Plan, Source};
 use help::Help;
 use members::Access;
@@ -97,6 +97,8 @@ pub enum Unavailable {
     Blocked { line: usize, message: String },
     #[error("`{0}` comes from a script with unsaved changes, which Godot's compiler cannot see. Save that script.")]
     Unsaved(String),
+    #[error("The new code uses a script that Godot cannot load. Fix or save that script: {0}")]
+    BrokenDependency(String),
 }
 
 impl Checker {
@@ -138,7 +140,7 @@ impl Checker {
 
         let help = Help { classes: &self.classes, edit: &edit, accesses: &accesses };
         for problem in verdict.errors.iter_mut().chain(&mut verdict.doubts) {
-            problem.help = help.for_error(problem).await;
+            help.add_to(problem).await;
         }
         let mut missing = members::missing(&accesses, &edit, &self.classes).await;
         missing.retain(|(access, _)| verdict.errors.iter().all(|error| error.line != access.line));
