@@ -1,5 +1,7 @@
 //! The models that the installed Codex offers.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,6 +27,8 @@ pub(super) struct Models {
     pub listed: Vec<Model>,
     /// The same catalog for `model_catalog_json`, without the agent's instructions and extra tools.
     pub trimmed: Option<String>,
+    /// Each model's `comp_hash`. When a thread moves between two, Codex first has the model summarise it, at a price.
+    pub families: HashMap<String, Value>,
 }
 
 impl Models {
@@ -36,8 +40,10 @@ impl Models {
         let is_offered =
             |entry: &&Value| entry["visibility"] == "list" && (has_plan || entry["supported_in_api"] != false);
         let listed = entries.iter().filter(is_offered).filter_map(model).collect();
+        let family = |entry: &Value| Some((entry["slug"].as_str()?.into(), entry["comp_hash"].clone()));
+        let families = entries.iter().filter_map(family).collect();
         entries.iter_mut().filter_map(Value::as_object_mut).for_each(trim);
-        Some(Self { listed, trimmed: Some(catalog.to_string()) })
+        Some(Self { listed, families, trimmed: Some(catalog.to_string()) })
     }
 }
 

@@ -99,7 +99,7 @@ impl Conversation {
     ) -> Result<Reply, Error> {
         let reply = self.run(options, &message, &mut on_event).await;
         self.early = None;
-        let reply = reply?;
+        let reply = reply.inspect_err(|_| self.codex.forget_setup())?;
         self.transcript.push((message, reply.text.clone()));
         Ok(reply)
     }
@@ -183,8 +183,7 @@ impl Conversation {
             self.thread = self.finish_opening().await.ok();
         }
         self.codex.warm.postpone_stop();
-        if let Some(thread) = self.thread.take().filter(|thread| thread.suits(setup, options.web_search(&self.launch)))
-        {
+        if let Some(thread) = self.thread.take().filter(|thread| thread.suits(setup, &self.launch, options)) {
             return Ok(thread);
         }
         let (keeper, rejected) = (self.codex.warm.clone(), self.codex.rejected.clone());

@@ -78,11 +78,12 @@ impl Error {
         }
     }
 
-    /// Codex prints warnings before its error, and a backtrace or usage text after a blank line.
+    /// Codex prints warnings before its error, and a backtrace or usage text after it.
     pub(super) fn from_exit(stderr: &str) -> Self {
         let lines = || stderr.lines().map(str::trim);
         let error = lines().skip_while(|line| !line.to_lowercase().starts_with("error"));
-        let error: Vec<_> = error.take_while(|line| !line.is_empty()).collect();
+        let error = error.take_while(|line| !line.starts_with("Stack backtrace") && !line.starts_with("Usage:"));
+        let error: Vec<_> = error.map(|line| line.trim_start_matches("Error: ")).collect();
         let last =
             lines().rfind(|line| !line.is_empty() && !line.starts_with("WARNING")).unwrap_or("it gave no reason");
         Self::Exited(sentence(&if error.is_empty() { last.into() } else { error.join(" ") }))

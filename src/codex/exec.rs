@@ -99,3 +99,45 @@ fn read(event: &Value, progress: &mut Progress) -> Result<Option<Reply>, Error> 
     }
     Ok(None)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::RngSeed;
+    use serde_json::json;
+
+    use super::*;
+    use crate::codex::Event;
+
+    fn event() -> impl Strategy<Value = Value> {
+        let field = || {
+            prop_oneof![
+                r#"(Reconnecting|commentary|\*\*| -c |['"\n é漢]|\PC{0,200}){0,6}"#.prop_map(Value::from),
+                select(vec![json!(null), json!(-1), json!(u64::MAX), json!([[]]), json!({"message": {}})]),
+            ]
+        };
+        let kind = select(vec!["item.started", "item.completed", "error", "turn.failed", "turn.completed", "new"]);
+        let item = select(vec!["command_execution", "web_search", "reasoning", "agent_message", "error"]);
+        (kind, item, field(), field()).prop_map(|(kind, item, text, other)| {
+            let item = json!({"type": item, "text": text, "command": text, "query": text, "phase": other});
+            json!({"type": kind, "item": item, "message": text, "error": other, "usage": {"input_tokens": other}})
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn only_a_completed_turn_replies_and_progress_is_one_short_line(event in event()) {
+            let mut on_event = |shown| {
+                let (Event::Reasoning(text) | Event::Tool(text) | Event::Reconnecting(text)) = shown else {
+                    panic!("{shown:?}");
+                };
+                assert!(!text.contains('\n') && text.chars().count() <= 301, "{text}");
+            };
+            let reply = read(&event, &mut Progress::new("", &mut on_event));
+            prop_assert_eq!(matches!(reply, Ok(Some(_))), event["type"] == "turn.completed");
+        }
+    }
+}

@@ -110,6 +110,13 @@ impl Codex {
         probe.await.unwrap_or(Err(Error::Unresponsive))
     }
 
+    /// A failure may come of something that no file shows, such as a retired model or a catalog fetched offline.
+    fn forget_setup(&self) {
+        if let Ok(mut cached) = self.setup.try_lock() {
+            *cached = None;
+        }
+    }
+
     /// Lets start-up work finish for the next caller when this one is cancelled. It still ends with the last clone.
     fn detach<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> oneshot::Receiver<T> {
         let (sender, receiver) = oneshot::channel();

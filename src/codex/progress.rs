@@ -1,10 +1,14 @@
 //! What a running turn has said so far, on either transport.
 
 use std::ops::AddAssign;
+use std::time::{Duration, Instant};
 
 use super::error::one_line;
 use super::process::LONGEST_LINE;
 use super::{Error, Reply};
+
+/// A shorter gap in the network is sat out.
+const OUTAGE_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -60,11 +64,12 @@ pub(super) struct Progress<'a> {
     /// Bytes streamed of the current message, or `None` while it is commentary.
     streamed: Option<usize>,
     has_model_spoken: bool,
+    start: Instant,
 }
 
 impl<'a> Progress<'a> {
     pub fn new(prompt: &'a str, on_event: &'a mut (dyn FnMut(Event) + Send)) -> Self {
-        Self { prompt, on_event, answer: None, streamed: None, has_model_spoken: false }
+        Self { prompt, on_event, answer: None, streamed: None, has_model_spoken: false, start: Instant::now() }
     }
 
     /// A summary is paragraphs under bold headings.
@@ -115,9 +120,10 @@ impl<'a> Progress<'a> {
     /// Codex would go on retrying for half a minute where no retry can help. A failed websocket is not such a case,
     /// as HTTPS may yet work; nor is an outage once the model has begun, as the turn is being paid for.
     pub fn retrying(&mut self, message: &str) -> Result<(), Error> {
+        let is_https = message.contains("error sending request") || message.contains("workspace routing");
         match Error::from_failure(message) {
             error @ (Error::Unauthorized | Error::Model(_)) => return Err(error),
-            Error::Offline if !self.has_model_spoken && message.contains("error sending request") => {
+            Error::Offline if is_https && !self.has_model_spoken && self.start.elapsed() > OUTAGE_LIMIT => {
                 return Err(Error::Offline);
             }
             _ => (self.on_event)(Event::Reconnecting(one_line(message))),

@@ -20,7 +20,7 @@ const IDLE_LIMIT: Duration = Duration::from_secs(10 * 60);
 /// Why the app server would not behave as `codex exec` does.
 pub fn obstacle(setup: &Setup) -> Option<String> {
     if !setup.config.is_known() {
-        return Some("Codex's app server does not start with this executable; it takes no --profile.".into());
+        return Some("Codex's app server cannot show its config, as when a wrapper script passes --profile.".into());
     }
     if setup.has_key_variable {
         return Some("Codex's app server ignores CODEX_API_KEY. Run `codex login --with-api-key` instead.".into());

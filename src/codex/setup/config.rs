@@ -45,7 +45,8 @@ impl Config {
     /// From the app server's answers to `initialize` and `config/read`. Layers come strongest first.
     pub fn from_layers(hello: &Value, read: &Value, project: &Path) -> Option<Self> {
         let (home, layers) = (Path::new(hello["codexHome"].as_str()?), read["layers"].as_array()?);
-        let effective = read.get("config")?;
+        // Changes in a home that only Codex can see would go unnoticed.
+        let effective = read.get("config").filter(|_| home.is_dir())?;
         let text = |value: &Value| value.as_str().map(String::from);
         let (users, others): (Vec<_>, Vec<_>) =
             layers.iter().partition(|layer| matches!(layer["name"]["type"].as_str(), Some("user" | "project")));
@@ -53,6 +54,7 @@ impl Config {
         let mut folders: Vec<_> = project.ancestors().map(|folder| folder.join(".codex")).collect();
         // The usual home folder is no project's, though it may lie above one.
         folders.retain(|folder| folder.parent() != std::env::home_dir().as_deref());
+        folders.extend(layers.iter().filter_map(|layer| text(&layer["name"]["dotCodexFolder"])).map(PathBuf::from));
         folders.push(home.into());
         let mut files: Vec<_> = folders.iter().map(|folder| folder.join("config.toml")).collect();
         files.extend(layers.iter().filter_map(|layer| text(&layer["name"]["file"])).map(PathBuf::from));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
@@ -35,7 +35,8 @@ pub struct Thread {
     web_search: WebSearch,
     /// Named in each turn that names no other, as the last turn's model would stick.
     default_model: Option<String>,
-    has_history: bool,
+    /// The options of the last turn that completed.
+    last: Option<Options>,
     total: Usage,
     turn: Turn,
 }
@@ -73,7 +74,7 @@ impl Thread {
             id: id.into(),
             web_search,
             default_model,
-            has_history: false,
+            last: None,
             total: Usage::default(),
             turn: Turn::None,
         };
@@ -85,11 +86,18 @@ impl Thread {
     }
 
     pub fn has_history(&self) -> bool {
-        self.has_history
+        self.last.is_some()
     }
 
-    pub fn suits(&self, setup: &Arc<Setup>, web_search: WebSearch) -> bool {
-        self.web_search == web_search && self.server.upgrade().is_some_and(|server| server.suits(setup))
+    pub fn suits(&self, setup: &Arc<Setup>, launch: &Launch, options: &Options) -> bool {
+        let family = |options| setup.models.families.get(self.model(options)?);
+        self.web_search == options.web_search(launch)
+            && self.last.as_ref().is_none_or(|last| family(last) == family(options))
+            && self.server.upgrade().is_some_and(|server| server.suits(setup))
+    }
+
+    fn model<'a>(&'a self, options: &'a Options) -> Option<&'a String> {
+        options.model.as_ref().or(self.default_model.as_ref())
     }
 
     pub async fn run(&mut self, options: &Options, images: &[PathBuf], mut progress: Progress<'_>) -> Outcome {
@@ -117,7 +125,7 @@ impl Thread {
                     match self.read(&notification, &mut progress) {
                         Ok(false) => {}
                         Ok(true) => {
-                            (self.turn, self.has_history) = (Turn::None, true);
+                            self.last = Some(options.clone());
                             server.rpc.send(END_COMMANDS, json!({"threadId": self.id}));
                             return Outcome::Ran(Ok(progress.finish(self.total.combine(before, u64::saturating_sub))));
                         }
@@ -137,18 +145,19 @@ impl Thread {
         images: &[PathBuf],
         prompt: &str,
     ) -> Result<(Value, Option<Scratch>), Error> {
-        let mut input = vec![json!({"type": "text", "text": prompt})];
+        let mut input = Vec::new();
         let mut scratch = (!images.is_empty()).then(|| Scratch::new(&server.setup.program)).transpose()?;
         if let Some(scratch) = &mut scratch {
             for image in images {
                 input.push(json!({"type": "localImage", "path": scratch.copy_image(image)?.to_string_lossy()}));
             }
         }
+        input.push(json!({"type": "text", "text": prompt}));
         let schema = options.schema.map(serde_json::from_str::<Value>).transpose();
         let parameters = json!({
             "threadId": self.id,
             "input": input,
-            "model": options.model.as_ref().or(self.default_model.as_ref()),
+            "model": self.model(options),
             "effort": Some(&options.effort).filter(|effort| !effort.is_empty()),
             "serviceTier": options.tier(),
             "outputSchema": schema.map_err(|error| Error::Failed(format!("the schema is not JSON: {error}.")))?,
@@ -178,12 +187,13 @@ impl Thread {
                 let names = ["inputTokens", "cachedInputTokens", "outputTokens", "reasoningOutputTokens"];
                 self.total = Usage::read(&parameters["tokenUsage"]["total"], names);
             }
-            ("turn/completed", _) if text("/turn/status") == "completed" => return Ok(true),
-            ("turn/completed", _) if text("/turn/error/message").is_empty() => {
-                return Err(Error::Failed("the turn was interrupted.".into()));
-            }
             ("turn/completed", _) => {
-                return Err(Error::from_failure(&error("/turn/error/message", "/turn/error/additionalDetails")));
+                self.turn = Turn::None;
+                return match text("/turn/status") {
+                    "completed" => Ok(true),
+                    "interrupted" => Err(Error::Failed("the turn was interrupted.".into())),
+                    _ => Err(Error::from_failure(&error("/turn/error/message", "/turn/error/additionalDetails"))),
+                };
             }
             _ => {}
         }
@@ -210,12 +220,18 @@ impl Drop for Thread {
         // The task holds the server only while it writes, so that it never keeps a stopped one alive.
         let call = async move |method, parameters| {
             let answer = server.upgrade()?.rpc.send(method, parameters);
-            timeout(PATIENCE, answer).await.ok()
+            timeout(PATIENCE, answer).await.ok()?.ok()
         };
         self.runtime.spawn(async move {
             turn.accepted().await;
             if let Turn::Running(turn) = turn {
-                call("turn/interrupt", json!({"threadId": id, "turnId": turn})).await;
+                // For a moment after accepting a turn, the server denies that one is running.
+                let (interrupt, start) = (json!({"threadId": id, "turnId": turn}), Instant::now());
+                while matches!(call("turn/interrupt", interrupt.clone()).await, Some(Err(_)))
+                    && start.elapsed() < PATIENCE
+                {
+                    sleep(Duration::from_millis(20) + start.elapsed() / 4).await;
+                }
             }
             call(END_COMMANDS, json!({"threadId": id})).await;
             call("thread/unsubscribe", json!({"threadId": id})).await;

@@ -188,7 +188,8 @@ impl State {
             at,
             size,
             model: text(&body["model"]).unwrap_or_default(),
-            effort: text(&body["reasoning"]["effort"]),
+            // A continued thread changes its effort with an item, which keeps the cached prefix valid.
+            effort: std::iter::once(&body).chain(&context).rev().find_map(|item| text(&item["reasoning"]["effort"])),
             tier: text(&body["service_tier"]),
             path: head.uri.path().into(),
             headers: headers.collect::<Result<_>>()?,
