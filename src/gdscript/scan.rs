@@ -108,10 +108,10 @@ impl<'a> Line<'a> {
         self.start != Scanner::default()
     }
 
-    /// False for blank lines, comments and continuation lines.
+    /// False for blank lines, comments, continuation lines and a block's closer.
     pub fn starts_statement(&self) -> bool {
         let text = self.text.trim_start();
-        !self.continues() && !text.is_empty() && !text.starts_with('#')
+        !self.continues() && !text.is_empty() && !text.starts_with(['#', '/'])
     }
 
     pub fn starts_function(&self) -> bool {
