@@ -91,7 +91,10 @@ pub fn schema(mode: Mode) -> &'static Schema {
 impl Schema {
     fn new(file: &str) -> Self {
         let value: Value = serde_json::from_str(file).expect("a built-in schema is JSON");
-        Self { text: value.to_string(), validator: jsonschema::validator_for(&value).expect("a built-in schema is valid") }
+        Self {
+            text: value.to_string(),
+            validator: jsonschema::validator_for(&value).expect("a built-in schema is valid"),
+        }
     }
 }
 

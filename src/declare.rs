@@ -82,7 +82,9 @@ pub fn place(
             (None, _) => additions.push((class.line_for(script, declaration.kind), declaration)),
             (Some(_), Some(old)) => placement.hunks.push(Hunk { old, new: written(declaration) }),
             (Some(member), None) => {
-                placement.refused.extend(declaration.lines_in(script, member).is_none().then(|| declaration.name.clone()));
+                placement
+                    .refused
+                    .extend(declaration.lines_in(script, member).is_none().then(|| declaration.name.clone()));
                 continue;
             }
         }
@@ -97,7 +99,9 @@ pub fn place(
         } else {
             let spacing = script.lines[..lines.start].iter().rev().take_while(|line| line.is_blank()).count();
             let is_alone = script.lines.get(lines.end).is_none_or(|line| line.is_blank());
-            placement.hunks.push(Hunk { old: lines.start - if is_alone { spacing } else { 0 }..lines.end, new: Vec::new() });
+            placement
+                .hunks
+                .push(Hunk { old: lines.start - if is_alone { spacing } else { 0 }..lines.end, new: Vec::new() });
         }
     }
     additions.sort_by_key(|(line, _)| *line);
@@ -150,12 +154,15 @@ impl Class {
         let mut class = Self { members: outline.members, start: 0, header_end: outline.header_end, depth: 0 };
         let head = |member: &Member| member.lines.clone().find(|line| script.lines[*line].first_word() == "class");
         let holds = |member: &&Member| {
-            member.kind == Kind::Class && head(member).is_some_and(|head| head < result.start) && result.start < member.lines.end
+            member.kind == Kind::Class
+                && head(member).is_some_and(|head| head < result.start)
+                && result.start < member.lines.end
         };
         while let Some((inner, head)) = class.members.iter().find(holds).and_then(|inner| Some((inner, head(inner)?))) {
             let start = script.logical_line(head).end;
             let body = script.next_statement(start).map(|line| (line, script.lines[line]));
-            let header_end = body.filter(|(_, line)| line.first_word() == "extends").map_or(start, |(line, _)| line + 1);
+            let header_end =
+                body.filter(|(_, line)| line.first_word() == "extends").map_or(start, |(line, _)| line + 1);
             let depth = body.map_or(class.depth + style.step(), |(_, line)| line.depth());
             class = Self { members: inner.members.clone(), start, header_end, depth };
         }

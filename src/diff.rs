@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffOp, DiffTag};
 const PATIENCE: Duration = Duration::from_millis(50);
 
 /// One line of a diff that a person reads.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Row {
     Same(String),
     Removed(String),

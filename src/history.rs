@@ -19,10 +19,16 @@ pub enum Progress {
     Stage(Stage),
     /// The standing instructions, once they have been read.
     Instructions(String),
-    Attempt { choice: Choice, message: String },
+    Attempt {
+        choice: Choice,
+        message: String,
+    },
     Codex(Event),
     /// `sent` is what Codex was given in the end, which for `exec` includes the earlier turns.
-    Replied { usage: Usage, sent: String },
+    Replied {
+        usage: Usage,
+        sent: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -168,7 +174,8 @@ impl Entry {
     pub fn metrics(&self) -> String {
         let seconds = self.elapsed.as_secs_f64();
         let rate = |tokens: u64| tokens as f64 / seconds.max(0.001);
-        let attempts = if self.attempts.len() > 1 { format!(" · {} attempts", self.attempts.len()) } else { String::new() };
+        let attempts =
+            if self.attempts.len() > 1 { format!(" · {} attempts", self.attempts.len()) } else { String::new() };
         format!(
             "{}{attempts} · {} · {seconds:.2} s · {:.0} output and {:.0} total tokens/s",
             self.models(),
@@ -190,7 +197,11 @@ impl Entry {
     /// Everything that Godex gave Codex.
     pub fn transcript(&self) -> String {
         let turn = |(index, sent): (usize, &String)| format!("\n──── Message {} ────\n{sent}\n", index + 1);
-        format!("──── Instructions ────\n{}{}", self.instructions, self.sent.iter().enumerate().map(turn).collect::<String>())
+        format!(
+            "──── Instructions ────\n{}{}",
+            self.instructions,
+            self.sent.iter().enumerate().map(turn).collect::<String>()
+        )
     }
 }
 
@@ -249,7 +260,8 @@ mod tests {
 
     #[test]
     fn the_report_sums_every_attempt() {
-        let mut entry = Entry::new(1, Intent { mode: Mode::Insert, prompt: "p".into(), effort: None }, "res://a.gd".into());
+        let mut entry =
+            Entry::new(1, Intent { mode: Mode::Insert, prompt: "p".into(), effort: None }, "res://a.gd".into());
         for (name, effort, fast_tier) in [("small", "low", false), ("big", "high", true)] {
             let choice = Choice { model: None, name: name.into(), effort: effort.into(), fast_tier, notice: None };
             entry.follow(Progress::Attempt { choice, message: String::new() });

@@ -66,13 +66,6 @@ pub fn read(markdown: &str) -> Vec<Block> {
     blocks
 }
 
-/// `code` as a Markdown block, whatever backticks it holds.
-pub fn fenced(code: &str) -> String {
-    let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}\n{code}\n{fence}")
-}
-
 fn end_prose(blocks: &mut Vec<Block>, runs: &mut Vec<Run>) {
     if !runs.is_empty() {
         blocks.push(Block::Prose(std::mem::take(runs)));
@@ -87,7 +80,7 @@ mod tests {
     fn prose_and_code_are_told_apart() {
         let plain = |text: &str| Run::Plain(text.into());
         assert_eq!(
-            read(&format!("**Use** `Timer`\n1. a\n2. b\n\n{}", fenced("\ts = '```'"))),
+            read("**Use** `Timer`\n1. a\n2. b\n\n```\n\ts = '```'\n```"),
             [
                 Block::Prose(vec![Run::Strong("Use".into()), plain(" "), Run::Code("Timer".into())]),
                 Block::Prose(vec![plain("1. "), plain("a"), plain("\n2. "), plain("b")]),

@@ -89,7 +89,8 @@ mod tests {
             let found = |sign| Vec::from_iter(code.contains(sign).then(|| "problem".to_owned()));
             let proposal = Proposal { code: vec![(*code).into()], ..Proposal::default() };
             let checked = Checked { proposal, errors: found('!'), doubts: found('?'), ..Checked::default() };
-            match policy.judge(if code.starts_with("flaw") { Err(Flaw::NotFound((*code).into())) } else { Ok(checked) }) {
+            match policy.judge(if code.starts_with("flaw") { Err(Flaw::NotFound((*code).into())) } else { Ok(checked) })
+            {
                 Step::Repair(_) => "repair".to_owned(),
                 Step::Finish(Outcome::Change(checked)) => checked.proposal.code.concat(),
                 Step::Finish(_) => "fail".to_owned(),

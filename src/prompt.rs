@@ -2,8 +2,10 @@
 
 use std::fmt::Write;
 
+use crate::check::Diagnostic;
 use crate::facts::Facts;
 use crate::gdscript::Script;
+use crate::history::one_line;
 use crate::marker::Mode;
 use crate::request::Request;
 
@@ -25,7 +27,14 @@ pub fn background(facts: &Facts, task: Vec<String>) -> Vec<String> {
 }
 
 /// `earlier` are prompts that the conversation has not heard; `problems` are the compiler's, in the block.
-pub fn question(request: &Request, script: &Script, facts: &Facts, earlier: &[String], problems: &[String], effort: &str) -> String {
+pub fn question(
+    request: &Request,
+    script: &Script,
+    facts: &Facts,
+    earlier: &[String],
+    problems: &[Diagnostic],
+    effort: &str,
+) -> String {
     let (target, window) = (&request.target, &facts.window);
     let shown = |lines: std::ops::Range<usize>| -> String {
         lines.filter(|line| !target.markers.contains(line)).flat_map(|line| [script.lines[line].text, "\n"]).collect()
@@ -45,7 +54,10 @@ pub fn question(request: &Request, script: &Script, facts: &Facts, earlier: &[St
         shown(target.block.end..window.end),
     );
     if !problems.is_empty() {
-        let _ = write!(text, "Godot reports in the block:\n{}", list(problems));
+        let worded = |problem: &Diagnostic| {
+            format!("{:?} at `{}`: {}", problem.severity, one_line(script.lines[problem.line].text), problem.message)
+        };
+        let _ = write!(text, "Godot reports in the block:\n{}", list(&problems.iter().map(worded).collect::<Vec<_>>()));
     }
     for prompt in earlier {
         let _ = writeln!(text, "Earlier request: {}", or_none(prompt));

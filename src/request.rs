@@ -3,8 +3,8 @@
 use crate::declare::Declaration;
 use crate::document::Document;
 use crate::gdscript::{Script, indent_of};
-use crate::marker::{self, Marker, Mode};
-use crate::target::Target;
+use crate::marker::{Marker, Mode};
+use crate::target::{self, Target};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Intent {
@@ -46,11 +46,12 @@ impl From<&Marker> for Intent {
 impl Request {
     pub fn new(intent: Intent, path: String, document: &Document, target: Target, revised: Option<&Lineage>) -> Self {
         let unmarked = |(index, line): (usize, &'_ String)| {
-            let is_marker = target.markers.contains(&index) || marker::is_closed(line) && !document.starts_in_string(index);
+            let is_marker = target.markers.contains(&index) || target::holds_marker(document, index);
             if is_marker { indent_of(line).len() } else { line.len() }
         };
         let lines = document.lines();
-        let mut lines: Vec<&str> = lines.iter().zip(lines.iter().enumerate().map(unmarked)).map(|(line, end)| &line[..end]).collect();
+        let mut lines: Vec<&str> =
+            lines.iter().zip(lines.iter().enumerate().map(unmarked)).map(|(line, end)| &line[..end]).collect();
         let mut request = Self {
             intent,
             path,
@@ -105,7 +106,13 @@ mod tests {
     use super::*;
 
     fn request(mode: Mode, prompt: &str, text: &str, target: Target, revised: Option<&Lineage>) -> Request {
-        Request::new(Intent { mode, prompt: prompt.into(), effort: None }, String::new(), &Document::new(text), target, revised)
+        Request::new(
+            Intent { mode, prompt: prompt.into(), effort: None },
+            String::new(),
+            &Document::new(text),
+            target,
+            revised,
+        )
     }
 
     #[test]

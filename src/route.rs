@@ -1,6 +1,8 @@
 //! Chooses the model and effort for an attempt.
 
-use crate::codex::Catalog;
+use crate::answer;
+use crate::codex::{Catalog, Options};
+use crate::marker::Mode;
 use crate::request::Intent;
 use crate::settings::{DEFAULT_MODEL, Settings};
 
@@ -31,12 +33,13 @@ pub struct Choice {
 
 impl Route {
     pub fn first(settings: &Settings, intent: &Intent, block_lines: usize) -> Self {
-        // Bytes rather than words, so that a prompt in Chinese counts for about as much as its English.
-        let is_involved = intent.prompt.len() > DEEP_PROMPT_BYTES || block_lines > DEEP_BLOCK_LINES;
+        let is_involved = is_involved(&intent.prompt, block_lines);
         match intent.effort {
             Some(effort) => Self::deep(settings, effort),
             None if settings.auto_model_routing && is_involved => Self::deep(settings, &settings.deep_reasoning_effort),
-            None => Self { model: settings.fast_model.clone(), ..Self::deep(settings, &settings.fast_reasoning_effort) },
+            None => {
+                Self { model: settings.fast_model.clone(), ..Self::deep(settings, &settings.fast_reasoning_effort) }
+            }
         }
     }
 
@@ -78,6 +81,18 @@ impl Route {
     }
 }
 
+impl Choice {
+    pub fn options(&self, settings: &Settings, mode: Mode) -> Options {
+        let schema = settings.use_output_schema.then(|| answer::schema(mode).text.as_str());
+        Options { model: self.model.clone(), effort: self.effort.clone(), fast_tier: self.fast_tier, schema }
+    }
+}
+
+/// The prompt counts in bytes rather than words, so that Chinese weighs about as much as its English.
+pub fn is_involved(prompt: &str, block_lines: usize) -> bool {
+    prompt.len() > DEEP_PROMPT_BYTES || block_lines > DEEP_BLOCK_LINES
+}
+
 /// The values that a model setting offers.
 pub fn model_choices(catalog: &Catalog) -> Vec<String> {
     [DEFAULT_MODEL.to_owned()].into_iter().chain(catalog.models.iter().map(|model| model.id.clone())).collect()
@@ -98,7 +113,6 @@ fn rank(effort: &str) -> Option<usize> {
 mod tests {
     use super::*;
     use crate::codex::Model;
-    use crate::marker::Mode;
 
     fn catalog() -> Catalog {
         let model = |id: &str, efforts: &str, fast_tier| Model {
@@ -132,7 +146,8 @@ mod tests {
 
     #[test]
     fn what_codex_lacks_becomes_the_nearest_that_it_has() {
-        let settings = Settings { fast_model: "old".into(), fast_reasoning_effort: "minimal".into(), ..Settings::default() };
+        let settings =
+            Settings { fast_model: "old".into(), fast_reasoning_effort: "minimal".into(), ..Settings::default() };
         let route = first(&settings, "", None, 0);
         assert_eq!(shown(&route), "big low true");
         assert!(route.resolve(&catalog()).notice.unwrap().contains("old"));

@@ -123,7 +123,9 @@ mod tests {
 
     #[test]
     fn a_wrong_value_is_named() {
-        for (key, value) in [("web_search_mode", json!("off")), ("use_git", json!("yes")), ("request_timeout_sec", json!(0))] {
+        for (key, value) in
+            [("web_search_mode", json!("off")), ("use_git", json!("yes")), ("request_timeout_sec", json!(0))]
+        {
             assert!(with(key, value).unwrap_err().to_string().contains(key));
         }
     }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::gdscript::{Line, Script};
+use crate::document::Document;
+use crate::gdscript::Script;
 use crate::marker::{self, Marker, Mistake, Mode};
 
 pub const MAX_BLOCK_LINES: usize = 3_000;
@@ -17,31 +18,33 @@ pub struct Target {
 
 impl Target {
     /// `result` is the earlier result that an `#R` would revise.
-    pub fn of_marker(script: &Script, marker: &Marker, result: Option<Range<usize>>) -> Result<Self, Mistake> {
+    pub fn of_marker(document: &Document, marker: &Marker, result: Option<Range<usize>>) -> Result<Self, Mistake> {
         let own = marker.opener..marker.closer + 1;
         let block = match marker.mode {
             Mode::Insert | Mode::Ask => return Ok(Self { block: own, markers: marker.lines() }),
-            Mode::Fix if own.len() == 1 => statement_from(script, own.end).ok_or(Mistake::NoCode)?,
+            Mode::Fix if own.len() == 1 => statement_from(&document.script(), own.end).ok_or(Mistake::NoCode)?,
             Mode::Fix => own,
             Mode::Refine => result.ok_or(Mistake::NothingToRevise)?,
         };
-        Self { block, markers: marker.lines() }.checked(script)
+        Self { block, markers: marker.lines() }.checked(document)
     }
 
     /// The selected lines, widened to whole statements' lines so that no string or bracket is cut.
-    pub fn of_selection(script: &Script, lines: Range<usize>) -> Result<Self, Mistake> {
+    pub fn of_selection(document: &Document, lines: Range<usize>) -> Result<Self, Mistake> {
+        let script = document.script();
         let mut written = lines.filter(|line| !script.lines[*line].is_blank());
         let first = written.next().ok_or(Mistake::NoCode)?;
         let block = script.logical_line(first).start..script.logical_line(written.next_back().unwrap_or(first)).end;
-        Self { block, markers: Vec::new() }.checked(script)
+        Self { block, markers: Vec::new() }.checked(document)
     }
 
     /// The function at the caret, or else its statement.
-    pub fn of_caret(script: &Script, line: usize) -> Result<Self, Mistake> {
+    pub fn of_caret(document: &Document, line: usize) -> Result<Self, Mistake> {
+        let script = &document.script();
         let first = script.logical_line(line).start;
         let statement = || script.lines[first].starts_statement().then(|| statement_from(script, first)).flatten();
         let block = script.enclosing_function(line).or_else(statement).ok_or(Mistake::NoCode)?;
-        Self::of_selection(script, block)
+        Self::of_selection(document, block)
     }
 
     /// The block's lines without the markers.
@@ -62,21 +65,21 @@ impl Target {
         self.block.contains(&line) || self.markers.contains(&line)
     }
 
-    fn checked(self, script: &Script) -> Result<Self, Mistake> {
+    fn checked(self, document: &Document) -> Result<Self, Mistake> {
         let length = self.code_lines().count();
         if length > MAX_BLOCK_LINES {
             return Err(Mistake::LongBlock(length));
         }
-        if self.code_lines().all(|line| script.lines[line].is_blank()) {
+        if self.code_lines().all(|line| document.lines()[line].trim().is_empty()) {
             return Err(Mistake::NoCode);
         }
-        let nested = self.code_lines().find(|line| holds_marker(&script.lines[*line]));
+        let nested = self.code_lines().find(|line| holds_marker(document, *line));
         nested.map_or(Ok(self), |line| Err(Mistake::Nested(line + 1)))
     }
 }
 
-pub fn holds_marker(line: &Line) -> bool {
-    !line.starts_in_string() && marker::is_closed(line.text)
+pub fn holds_marker(document: &Document, line: usize) -> bool {
+    marker::is_closed(&document.lines()[line]) && !document.starts_in_string(line)
 }
 
 /// The next statement, with the comments and annotations before it and every branch of an `if`.
@@ -99,13 +102,12 @@ fn statement_from(script: &Script, from: usize) -> Option<Range<usize>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::document::Document;
     use crate::marker::Reading;
 
     fn block(text: &str) -> Result<Range<usize>, Mistake> {
         let document = Document::new(text);
         let Some(Reading::Closed(marker)) = marker::read(&document, 0) else { panic!("no marker in {text}") };
-        Target::of_marker(&document.script(), &marker, None).map(|target| target.block)
+        Target::of_marker(&document, &marker, None).map(|target| target.block)
     }
 
     #[test]
@@ -128,7 +130,7 @@ mod tests {
 
     #[test]
     fn a_selection_never_cuts_a_string() {
-        let script = Script::new("a\nb = '''\nc\n'''\n\nd");
+        let script = Document::new("a\nb = '''\nc\n'''\n\nd");
         assert_eq!(Target::of_selection(&script, 2..3).unwrap().block, 1..4);
         assert_eq!(Target::of_selection(&script, 3..5).unwrap().block, 1..4);
         assert_eq!(Target::of_caret(&script, 4), Err(Mistake::NoCode));

@@ -57,7 +57,10 @@ pub fn base_indent(script: &Script, target: &Target, answer: &Script, style: Sty
     let floor = next.map_or(0, |line| line.depth() + usize::from(line.starts_branch()));
     let previous_depth = script.lines[previous].depth();
     if script.opens_block(previous) {
-        return next.map(|line| line.depth()).filter(|depth| *depth > previous_depth).unwrap_or(previous_depth + style.step());
+        return next
+            .map(|line| line.depth())
+            .filter(|depth| *depth > previous_depth)
+            .unwrap_or(previous_depth + style.step());
     }
     // The statement above, then each one that it is nested in.
     let mut open: Vec<Line> = Vec::new();
@@ -110,7 +113,8 @@ fn scale(answer: &Script, style: Style) -> (usize, usize) {
     let statements = || indented().filter(|line| line.starts_statement());
     let in_tabs = indented().any(|line| line.indent().contains('\t'));
     let unit_from = |origin: usize, lines: &mut dyn Iterator<Item = &Line>| {
-        let unit = lines.map(|line| line.depth().abs_diff(origin)).fold(if in_tabs { Style::Tabs.step() } else { 0 }, gcd);
+        let unit =
+            lines.map(|line| line.depth().abs_diff(origin)).fold(if in_tabs { Style::Tabs.step() } else { 0 }, gcd);
         (unit > 0).then_some(unit)
     };
     let mut origin = statements().chain(indented()).next().map_or(0, Line::depth);
@@ -119,9 +123,9 @@ fn scale(answer: &Script, style: Style) -> (usize, usize) {
     if origin == 0 && others > 0 && answer.lines[0].starts_statement() {
         let closer = answer.lines[answer.logical_line(0).end - 1];
         origin = match statements().nth(1).map(Line::depth) {
-            Some(body) if answer.opens_block(0) => {
-                body.saturating_sub(unit_from(body, &mut statements().skip(1)).unwrap_or(body)).min(statements().skip(1).map(Line::depth).min().unwrap_or(body))
-            }
+            Some(body) if answer.opens_block(0) => body
+                .saturating_sub(unit_from(body, &mut statements().skip(1)).unwrap_or(body))
+                .min(statements().skip(1).map(Line::depth).min().unwrap_or(body)),
             Some(sibling) => sibling,
             None if closer.continues() && closer.text.trim_start().starts_with([')', ']', '}']) => closer.depth(),
             None => 0,

@@ -46,7 +46,8 @@ pub fn lines(body: &Body, original: &[&str], request_prompt: &str) -> Result<Vec
         Body::Code(code) => clean(code, original, request_prompt)?,
         Body::Edits(edits) => clean(&resolve(edits, &original.join("\n"))?, original, request_prompt)?,
     };
-    let (before, after) = (Script::from_lines(original.iter().copied()), Script::from_lines(lines.iter().map(String::as_str)));
+    let (before, after) =
+        (Script::from_lines(original.iter().copied()), Script::from_lines(lines.iter().map(String::as_str)));
     placeholder(&before, &after).map_or(Ok(()), |line| Err(Flaw::Elided(line.trim().into())))?;
     Ok(lines)
 }
@@ -112,7 +113,7 @@ fn placeholder<'a>(before: &Script<'a>, after: &Script<'a>) -> Option<&'a str> {
     static SAYS_SO: LazyLock<Regex> = LazyLock::new(|| {
         let phrases = "same as|as before|unchanged|omitted|for brevity|(rest|remainder) of (the )?(code|function|block|method)|\
                        (existing|previous|remaining|original|other) (code|lines|logic|functions|methods)";
-        Regex::new(&format!(r"(?i-u)^(pass\s*)?(#+\W*)?(\.\.\.|(?u:…))|^(pass\s*)?#(?u:.)*({phrases}|\.\.\.$)"))
+        Regex::new(&format!(r"(?i)^(pass *)?(#+[ (/]*)?(\.\.\.|…)|^(pass *)?#.*({phrases}|\.\.\.$)"))
             .expect("the pattern is valid")
     });
     let is_code = |line: &&Line| !line.is_blank() && !line.text.trim_start().starts_with('#');
@@ -141,7 +142,8 @@ mod tests {
     }
 
     fn edits(pairs: &[(&str, &str)]) -> Result<String, Flaw> {
-        let edits = pairs.iter().map(|(find, replace)| Replacement { find: (*find).into(), replace: (*replace).into() });
+        let edits =
+            pairs.iter().map(|(find, replace)| Replacement { find: (*find).into(), replace: (*replace).into() });
         lines(&Body::Edits(edits.collect()), &["\taaa = 1", "\tb = é"], "").map(|lines| lines.join("\n"))
     }
 
@@ -170,7 +172,9 @@ mod tests {
     #[test]
     fn a_placeholder_is_never_taken_for_code() {
         let block: String = (0..20).map(|index| format!("step({index})\n")).collect();
-        for stand_in in ["# ...same as before", "...", "pass # existing code here", "# 以下同じ", "# Rest of the function"] {
+        for stand_in in
+            ["# ...same as before", "...", "pass # existing code here", "# 以下同じ", "# Rest of the function"]
+        {
             let answer = format!("first()\nstep(1)\n{stand_in}\nstep(19)");
             assert_eq!(code(&answer, &block), Err(Flaw::Elided(stand_in.into())));
         }

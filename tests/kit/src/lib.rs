@@ -2,5 +2,6 @@
 
 pub mod addon;
 pub mod editor;
+pub mod rig;
 pub mod service;
 pub mod tools;

@@ -124,7 +124,13 @@ impl Hunk {
 }
 
 /// The answer at the block's indent, between the blank lines that the block had around it.
-fn fitted(script: &Script, target: &Target, original: &[&str], proposal: &Proposal, style: Style) -> Result<Vec<String>, Flaw> {
+fn fitted(
+    script: &Script,
+    target: &Target,
+    original: &[&str],
+    proposal: &Proposal,
+    style: Style,
+) -> Result<Vec<String>, Flaw> {
     if proposal.code.is_empty() {
         return Ok(original.iter().map(|line| (*line).to_owned()).collect());
     }
@@ -149,3 +155,6 @@ fn fitted(script: &Script, target: &Target, original: &[&str], proposal: &Propos
 fn comparable<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Option<&'a str>> {
     Script::from_lines(lines).lines.iter().map(|line| Some(if line.is_blank() { "" } else { line.text })).collect()
 }
+
+#[cfg(test)]
+mod tests;
