@@ -1,7 +1,7 @@
 //! Makes a throwaway project and home folder, and starts an editor in them.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -18,6 +18,7 @@ use super::{Editor, Owned, eventually, log};
 use crate::addon::{self, Addon, checkout, create, files_under};
 use crate::tools;
 
+const CODEX_PREFIXES: [&str; 2] = ["CODEX_", "OPENAI_"];
 const DRIVER: &str = "addons/godex_driver";
 /// A real game's first import, or a benchmark's single script, can take minutes.
 const LONGEST_STEP: Duration = Duration::from_secs(600);
@@ -31,6 +32,7 @@ pub struct Builder {
     settings: BTreeMap<String, Value>,
     variables: Vec<(OsString, OsString)>,
     window: Option<(u32, u32)>,
+    addon: Option<Addon>,
     without_addon: bool,
     addon_disabled: bool,
     allowed: Vec<String>,
@@ -82,6 +84,19 @@ impl Builder {
         self
     }
 
+    /// Gives Codex the user's own sign-in and config, so requests are real and are billed.
+    pub fn with_users_sign_in(mut self) -> Self {
+        self.variables.extend(std::env::home_dir().map(|home| ("CODEX_HOME".into(), home.join(".codex").into())));
+        self.variables.extend(std::env::vars_os().filter(|(name, _)| starts_with_any(name, &CODEX_PREFIXES)));
+        self
+    }
+
+    /// Installs this in place of [`Addon::under_test`].
+    pub fn addon(mut self, addon: Addon) -> Self {
+        self.addon = Some(addon);
+        self
+    }
+
     pub fn without_addon(mut self) -> Self {
         self.without_addon = true;
         self
@@ -115,7 +130,7 @@ impl Builder {
         }
         copy(&checkout().join("tests/kit/driver"), &sandbox.file(DRIVER))?;
         if !self.without_addon {
-            Addon::under_test()?.install(&sandbox.project)?;
+            self.addon.as_ref().map_or_else(|| Addon::under_test(), Ok)?.install(&sandbox.project)?;
         }
         for (path, content) in &self.files {
             create(&sandbox.file(path))?.write_all(content)?;
@@ -224,8 +239,7 @@ impl Sandbox {
         command.envs(["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name, &self.home)));
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &self.temporary)));
         for (name, _) in std::env::vars_os() {
-            if ["XDG_", "CODEX_", "OPENAI_", "WAYLAND_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix))
-            {
+            if starts_with_any(&name, &CODEX_PREFIXES) || starts_with_any(&name, &["XDG_", "WAYLAND_"]) {
                 command.env_remove(name);
             }
         }
@@ -246,6 +260,10 @@ impl Sandbox {
             .and_then(|mut log| log.seek(SeekFrom::Start(offset)).and(log.read_to_end(&mut bytes)));
         anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string()
     }
+}
+
+fn starts_with_any(name: &OsStr, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix))
 }
 
 fn copy(from: &Path, to: &Path) -> Result<()> {

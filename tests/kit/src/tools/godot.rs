@@ -76,3 +76,25 @@ fn unpack(release: &str, name: &str, folder: &Path) -> Result<()> {
     zip::ZipArchive::new(File::open(&archive)?)?.extract(folder)?;
     Ok(fs::remove_file(archive)?)
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::addon::Addon;
+
+    #[test]
+    fn a_download_is_unpacked_only_if_it_matches_its_checksum() {
+        let (release, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let archive = release.path().join("Godot.zip");
+        Addon { files: [("Godot".into(), "editor".into())].into() }.write_zip(&archive).unwrap();
+        let unpack_with_sum_of = |content: &[u8]| {
+            let sums = format!("{:x}  Godot.zip\n", Sha512::digest(content));
+            fs::write(release.path().join("SHA512-SUMS.txt"), sums).unwrap();
+            unpack(&format!("file://{}", release.path().display()), "Godot.zip", folder.path())
+        };
+        assert!(unpack_with_sum_of(b"other").unwrap_err().to_string().contains("checksum"));
+        assert!(!folder.path().join("Godot").exists());
+        unpack_with_sum_of(&fs::read(&archive).unwrap()).unwrap();
+        assert_eq!(fs::read_to_string(folder.path().join("Godot")).unwrap(), "editor");
+    }
+}
