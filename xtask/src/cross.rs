@@ -1,4 +1,4 @@
-//! Gets what compiling for other platforms takes: their standard libraries, and Zig as the linker.
+//! Gets what compiling for other platforms takes: their standard libraries, and Zig as C compiler and linker.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,8 +9,6 @@ use godex_testkit::addon::checkout;
 use godex_testkit::tools::{cached, output, python_programs, run};
 
 pub const WINDOWS: &str = "x86_64-pc-windows-gnu";
-/// For type-checking only, as linking it takes Microsoft's SDK.
-pub const WINDOWS_MSVC: &str = "x86_64-pc-windows-msvc";
 pub const MACOS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
 pub const LINUX: [&str; 2] = ["x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu"];
 
@@ -28,32 +26,24 @@ impl Toolchain {
     /// The user's own Rust if it has the targets. Otherwise a private one from conda-forge if micromamba is there,
     /// which leaves the user's as it is. Otherwise the user's, with the targets added by rustup.
     pub fn with_targets(targets: &[&str]) -> Result<Self> {
-        let own = Self { programs: Vec::new(), from_conda: false };
+        let zig = python_programs(&ZIG)?;
+        let own = Self { programs: vec![zig.clone()], from_conda: false };
         let sysroot = output(Command::new("rustc").args(["--print", "sysroot"]))?;
         if targets.iter().all(|target| Path::new(sysroot.trim()).join("lib/rustlib").join(target).exists()) {
             return Ok(own);
         }
         if cfg!(unix) && which::which("micromamba").is_ok() {
             let folder = cached(&format!("rust-{CONDA_RUST}"), create_conda_environment)?;
-            return Ok(Self { programs: vec![folder.join("environment/bin")], from_conda: true });
+            return Ok(Self { programs: vec![folder.join("environment/bin"), zig], from_conda: true });
         }
         run(Command::new("rustup").args(["target", "add"]).args(targets))
             .context("Compiling for other platforms needs rustup or micromamba")?;
         Ok(own)
     }
 
-    pub fn with_zig(mut self) -> Result<Self> {
-        self.programs.push(python_programs(&ZIG)?);
-        Ok(self)
-    }
-
     /// `cargo SUBCOMMAND --target TARGET`, with a target folder of its own so that two compilers never share one.
     pub fn cargo(&self, subcommand: &str, target: &str) -> Result<Command> {
-        // Cargo would look for `cargo-clippy` in the user's Cargo home before PATH.
-        let mut command = match subcommand {
-            "clippy" => self.command("cargo-clippy")?,
-            _ => self.command("cargo-zigbuild")?,
-        };
+        let mut command = self.command("cargo-zigbuild")?;
         command.args([subcommand, "--locked", "--target", target]).env("CARGO_TARGET_DIR", Self::target_folder());
         if self.from_conda && target == WINDOWS {
             command.arg("-Zbuild-std=std,panic_unwind").env("RUSTC_BOOTSTRAP", "1");
@@ -78,7 +68,7 @@ impl Toolchain {
 }
 
 fn create_conda_environment(folder: &Path) -> Result<()> {
-    let libraries = [WINDOWS_MSVC].into_iter().chain(MACOS).chain(LINUX).map(|target| format!("rust-std-{target}"));
+    let libraries = MACOS.into_iter().chain(LINUX).map(|target| format!("rust-std-{target}"));
     let packages = ["rust".into(), "rust-src".into()].into_iter().chain(libraries);
     run(Command::new("micromamba")
         .args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"])

@@ -31,3 +31,35 @@ pub fn unzip(zip: &Path, game: &Path) -> Result<Vec<String>> {
     addon.install(game)?;
     keep_edited_context(game).context("Cannot put the edited context files back")
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn an_upgrade_keeps_edits_that_no_editor_has_seen() {
+        let folder = tempfile::tempdir().unwrap();
+        let (zip, game) = (folder.path().join("addon.zip"), folder.path().join("game"));
+        let context = game.join(FOLDER).join("context");
+        let mut addon = Addon::assemble(&[]).unwrap();
+        addon.write_zip(&zip).unwrap();
+        assert!(unzip(&zip, &game).unwrap().is_empty());
+
+        fs::write(context.join("base.md"), "mine").unwrap();
+        for path in ["context/base.md", "context/fix.md", "bin/context/base.md", "bin/context/fix.md"] {
+            addon.add(path, "new".into());
+        }
+        addon.write_zip(&zip).unwrap();
+        assert_eq!(unzip(&zip, &game).unwrap(), ["base.md"]);
+        assert_eq!(["base.md", "fix.md"].map(|name| fs::read_to_string(context.join(name)).unwrap()), ["mine", "new"]);
+    }
+
+    #[test]
+    fn a_folder_that_is_no_project_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(into(folder.path()).unwrap_err().to_string().contains("project.godot"));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
+}

@@ -5,6 +5,7 @@ mod cross;
 mod install;
 mod notices;
 mod package;
+mod run;
 mod test;
 mod wine;
 
@@ -16,7 +17,7 @@ use anyhow::{Result, bail};
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  run                  Open the example game with Godex, or type its tour if there is no display
+  run [--scripted]     Open the example game with Godex, or type its tour if there is no display
   test                 Run every check and test
   lint                 Run only the checks
   wine                 Run the Windows process tests under Wine
@@ -40,6 +41,8 @@ fn main() -> ExitCode {
 
 fn dispatch(arguments: &[&str]) -> Result<()> {
     match arguments {
+        ["run"] => run::example(false),
+        ["run", "--scripted"] => run::example(true),
         ["test"] => test::everything(),
         ["lint"] => test::lint(),
         ["wine"] => wine::process_tests(),

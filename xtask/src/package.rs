@@ -31,7 +31,7 @@ pub fn for_this_platform() -> Result<PathBuf> {
 }
 
 pub fn for_all_platforms() -> Result<PathBuf> {
-    let toolchain = Toolchain::with_targets(&[&LINUX[..], &MACOS, &[WINDOWS]].concat())?.with_zig()?;
+    let toolchain = Toolchain::with_targets(&[&LINUX[..], &MACOS, &[WINDOWS]].concat())?;
     let mut libraries = Vec::new();
     for (platform, target, name, architectures) in PLATFORMS {
         step(&format!("Building the library for {platform}"));

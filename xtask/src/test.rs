@@ -7,7 +7,7 @@ use anyhow::Result;
 use godex_testkit::addon::{cargo, checkout, files_under};
 use godex_testkit::tools::{self, run};
 
-use crate::cross::{MACOS, Toolchain, WINDOWS_MSVC};
+use crate::cross::{MACOS, Toolchain, WINDOWS};
 use crate::{package, step};
 
 pub fn everything() -> Result<()> {
@@ -31,7 +31,7 @@ pub fn lint() -> Result<()> {
     run(Command::new(tools::gdlint()?).current_dir(checkout()).args(scripts()?))?;
     step("clippy");
     run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", "--", "--deny=warnings"]))?;
-    let others = [("windows", WINDOWS_MSVC), ("macos", MACOS[0])].into_iter().filter(|(system, _)| *system != OS);
+    let others = [("windows", WINDOWS), ("macos", MACOS[0])].into_iter().filter(|(system, _)| *system != OS);
     let targets: Vec<_> = others.map(|(_, target)| target).collect();
     let toolchain = Toolchain::with_targets(&targets)?;
     for target in targets {

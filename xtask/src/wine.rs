@@ -16,7 +16,7 @@ __declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long count) { r
 
 pub fn process_tests() -> Result<()> {
     let wine = which::which("wine").context("Install Wine (wine and wine64 on Debian and Ubuntu)")?;
-    let toolchain = Toolchain::with_targets(&[WINDOWS])?.with_zig()?;
+    let toolchain = Toolchain::with_targets(&[WINDOWS])?;
     let folder = cached("wine", |folder| {
         fs::write(folder.join("random.c"), RANDOM_BYTES)?;
         run(toolchain
