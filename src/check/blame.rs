@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::complaint::Complaint;
 use super::excerpt::Compiled;
 use super::{Diagnostic, Edit, Problem, Unavailable, Verdict, pattern};
 
@@ -20,7 +21,7 @@ pub fn judge(edit: &Edit, before: &Compiled, after: &Compiled) -> Verdict {
         let was_removed = |name| old_names.contains(name) && !names.contains(name);
         for error in std::mem::take(&mut new) {
             let is_written = edit.wrote(error.line);
-            if is_written && !old_lines.contains(edit.after.code(error.line)) || subject(error).is_some_and(was_removed)
+            if is_written && !old_lines.contains(edit.after.code(error.line)) || missing(error).is_some_and(was_removed)
             {
                 new.push(error);
             } else if is_written {
@@ -51,13 +52,20 @@ pub fn judge(edit: &Edit, before: &Compiled, after: &Compiled) -> Verdict {
 
 /// Why an error is another script's fault, so that no repair would help.
 fn excuse(edit: &Edit, error: &Diagnostic) -> Option<Unavailable> {
-    static BROKEN: LazyLock<Regex> = LazyLock::new(|| {
-        pattern("^(?:Could not parse|Could not resolve (?:class|external|script)|Error while getting cache)")
-    });
-    if BROKEN.is_match(&error.message) && !error.message.contains("Cyclic") {
-        return Some(Unavailable::BrokenDependency(error.message.clone()));
-    }
-    subject(error).filter(|name| edit.known.is_unsaved(name)).map(|name| Unavailable::Unsaved(name.to_owned()))
+    let known = edit.known;
+    let (name, exists) = match Complaint::read(&error.message) {
+        Complaint::BrokenDependency => return Some(Unavailable::BrokenDependency(error.message.clone())),
+        Complaint::Missing { name, .. } | Complaint::Misused { name } if !known.is_unsaved(name) => return None,
+        // The script's own members are as the edit left them, whatever the facts remember.
+        Complaint::Missing { name, class } => {
+            let is_member = known.members_of(class).iter().any(|member| member.name == name);
+            let is_global = known.global_names().any(|global| global == name);
+            (name, is_global || is_member && !edit.before.declared().contains(name))
+        }
+        Complaint::Misused { name } => (name, !edit.after.declared().contains(name)),
+        Complaint::Other => return None,
+    };
+    exists.then(|| Unavailable::Unsaved(name.to_owned()))
 }
 
 /// The errors after the edit, by how they compare with those before it. Line numbers cannot be compared.
@@ -108,14 +116,13 @@ fn take<T: Hash + Eq>(counts: &mut HashMap<T, usize>, item: T) -> bool {
     counts.get_mut(&item).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
 }
 
-/// The first name that the message quotes.
-fn subject(error: &Diagnostic) -> Option<&str> {
-    error.message.split('"').nth(1).map(|name| name.trim_end_matches("()"))
+fn missing(error: &Diagnostic) -> Option<&str> {
+    Complaint::read(&error.message).missing_name()
 }
 
 fn problems(edit: &Edit, mut errors: Vec<&Diagnostic>) -> Vec<Problem> {
     errors.sort_by_key(|error| error.line);
     // Godot reports a missing method of a built-in type twice, in other words.
-    errors.dedup_by(|a, b| a == b || a.line == b.line && subject(a) == subject(b) && b.message.contains("find member"));
+    errors.dedup_by(|a, b| a == b || a.line == b.line && missing(a).is_some() && missing(a) == missing(b));
     errors.into_iter().map(|error| edit.problem(error.line, error.message.clone())).collect()
 }

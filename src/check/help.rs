@@ -1,12 +1,10 @@
 //! Adds to an error what the model needs to put it right: the real signature, or the nearest real names.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
+use super::complaint::Complaint;
 use super::members::Access;
-use super::{Classes, Edit, Problem, pattern};
+use super::{Classes, Edit, Problem};
 use crate::gdscript::Member;
 
 const NEAREST: usize = 3;
@@ -44,25 +42,19 @@ enum Declared {
 
 impl Help<'_> {
     pub async fn add_to(&self, error: &mut Problem) {
-        static MISSING: LazyLock<Regex> = LazyLock::new(|| {
-            let base = r#"(?:not found in base|in base|not declared in|is not present on the inferred type)"#;
-            pattern(&format!(r#"^(?:\w+ )+"(\w+)(?:\(\))?" {base} (?:"([^"]+)"|(\w+)\.)?"#))
-        });
-        static MISUSED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:arguments? for|call to) "(\w+)\(\)""#));
         let message = error.message.clone();
-        if let Some(found) = MISSING.captures(&message).filter(|_| !message.contains("Did you mean")) {
-            let mut class = found.get(2).or(found.get(3)).map_or("self", |class| class.as_str());
+        error.help = match Complaint::read(&message) {
+            _ if message.contains("Did you mean") => None,
             // Godot's name for any engine class or singleton that is used as a value.
-            if class == "GDScriptNativeClass"
-                && let Some(access) = self.access(error.line, &found[1])
-            {
+            Complaint::Missing { name, class: class @ "GDScriptNativeClass" } => {
+                let Some(access) = self.access(error.line, name) else { return };
                 error.message = message.replace(class, &access.receiver);
-                class = &access.receiver;
+                self.nearest_members(&access.receiver, name).await
             }
-            error.help = self.nearest_members(class, &found[1]).await;
-        } else if let Some(found) = MISUSED.captures(&message) {
-            error.help = self.signature(error, &found[1]).await;
-        }
+            Complaint::Missing { name, class } => self.nearest_members(class, name).await,
+            Complaint::Misused { name } => self.signature(error, name).await,
+            Complaint::BrokenDependency | Complaint::Other => None,
+        };
     }
 
     async fn signature(&self, error: &Problem, name: &str) -> Option<String> {

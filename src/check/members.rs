@@ -1,6 +1,6 @@
 //! Finds members that no class has. Godot lets `enemy.take_damge()` pass, since a subclass might declare it.
 //!
-//! The compiler does know the type before the dot, and names it when asked to index that value with `null`.
+//! The compiler does know the type before the dot, and names it when asked to index that value with an array.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -32,25 +32,42 @@ pub struct Access<'a> {
 pub fn accesses<'a>(edit: &Edit<'a>) -> Vec<Access<'a>> {
     let mut accesses = Vec::new();
     for tokens in &edit.statements {
-        let place = place(edit, tokens);
+        let mut place = place(edit, tokens);
+        // The depth of brackets at the last `func`, and whether a block of statements has opened there.
+        let mut lambda = None;
         // Where the value being read starts, at each depth of brackets.
         let (mut start, mut outer) = (0, Vec::new());
         for (index, token) in tokens.iter().enumerate() {
             let previous = index.checked_sub(1).map(|previous| &tokens[previous]);
-            let continues = previous.is_some_and(Token::ends_value);
+            let mut continues = previous.is_some_and(Token::ends_value);
+            if let Some((depth, has_block)) = &mut lambda
+                && let Some(previous) = previous.filter(|previous| previous.line < token.line && outer.len() == *depth)
+                && (*has_block || previous.text == ":")
+            {
+                (*has_block, continues, start) = (true, false, index);
+                let is_statement = !matches!(token.text, "elif" | "else") && previous.text != ",";
+                place = is_statement.then(|| (token.line, edit.after.script.lines[token.line].indent().to_owned()));
+            }
             match (token.kind, token.text) {
-                // A lambda's parameters do not exist where the probe goes, and a signature holds only types.
-                (Kind::Name, "func") => break,
+                // A lambda's parameters exist only in its block, and a signature holds only types.
+                (Kind::Name, "func") => (place, lambda) = (None, Some((outer.len(), false))),
+                // Nothing may stand before a pattern, and in brackets the lines do not show which are patterns.
+                (Kind::Keyword, "match") if lambda.is_some() => break,
                 (Kind::Symbol, "(" | "[" | "{") => {
                     outer.push(if continues { start } else { index });
                     start = index + 1;
                 }
-                (Kind::Symbol, ")" | "]" | "}") => start = outer.pop().unwrap_or(index),
+                (Kind::Symbol, ")" | "]" | "}") => {
+                    start = outer.pop().unwrap_or(index);
+                    lambda.take_if(|(depth, _)| outer.len() < *depth);
+                }
                 (Kind::Symbol, ".") => {}
                 (Kind::Symbol | Kind::Keyword, _) => start = index + 1,
                 (Kind::Name, name) if previous.is_some_and(|previous| previous.text == ".") => {
                     let receiver = tokens.get(start..index - 1).filter(|it| (1..RECEIVER_TOKENS).contains(&it.len()));
-                    if let Some(receiver) = receiver.filter(|_| edit.wrote(token.line)) {
+                    // `super` alone is not a value.
+                    let is_value = |receiver: &&[Token]| !matches!(receiver, [only] if only.text == "super");
+                    if let Some(receiver) = receiver.filter(is_value).filter(|_| edit.wrote(token.line)) {
                         let receiver = receiver.iter().map(spaced).collect();
                         accesses.push(Access { line: token.line, name, receiver, class: None, place: place.clone() });
                     }
@@ -102,7 +119,7 @@ pub fn probes(accesses: &[Access]) -> Vec<Probe> {
         Some(Probe {
             id,
             before: *before,
-            text: format!("{}{}[null]", lead.replace("{}", &id.to_string()), access.receiver),
+            text: format!("{}{}[[]]", lead.replace("{}", &id.to_string()), access.receiver),
         })
     };
     accesses.iter().enumerate().filter_map(probe).collect()

@@ -2,6 +2,7 @@
 
 mod blame;
 mod classes;
+mod complaint;
 mod excerpt;
 mod help;
 mod members;
@@ -221,4 +222,52 @@ fn without_bom(text: &str) -> &str {
 
 fn pattern(pattern: &str) -> regex::Regex {
     regex::Regex::new(pattern).expect("the pattern is valid")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const CODE: &str = r#"(func a\(\):|func |var b|class C:|enum |match |elif |await |@a|get_node\(|é|a\.b|[$%.:(){}\["\\# 1]|\n|\n|\n\t|\r\n){0,40}"#;
+
+    #[test]
+    fn an_excerpt_keeps_only_the_bodies_that_the_edit_can_affect() {
+        let rest = "func caller():\n\ta(1) # One.\n\nfunc other():\n\t# Slow.\n\tawait b\n\nfunc far():\n\tcaller()\n";
+        let (before, after) = (format!("func a():\n\tpass\n{rest}"), format!("func a(n):\n\tpass\n{rest}"));
+        let (before, after) = (Source::new(&before), Source::new(&after));
+        let text = after.excerpt(&Plan::new(&before, &after, &[]), |_| true).text();
+        let kept = "func a(n):\n\tpass\nfunc caller():\n\ta(1)\nfunc other():\n\tawait null\nfunc far():\n\tpass\n";
+        assert_eq!(&text[..kept.len()], kept);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #[test]
+        fn any_text_and_any_reply_give_lines_of_the_script(
+            (before, after) in (CODE, CODE),
+            (start, length) in (0..8_usize, 0..8_usize),
+            lines in prop::collection::vec(0..30_usize, 0..6),
+            analysed: [bool; 2],
+        ) {
+            let (written, known) = (start..start + length, Known::default());
+            let written = std::slice::from_ref(&written);
+            let edit = Edit::new(&Candidate { path: "", before: &before, after: &after, written, known: &known });
+            let plan = Plan::new(&edit.before, &edit.after, written);
+            let read = |excerpt: Excerpt, analysed: bool| {
+                let error = |line, message: &str| Diagnostic { line, severity: Severity::Error, message: message.into() };
+                let errors = lines.iter().map(|line| error(*line, "Not all code paths \"a\" at line 3"));
+                let end = analysed.then(|| error(usize::MAX, "\"_godex_analysed()\""));
+                excerpt.read(&errors.chain(end).collect::<Vec<_>>())
+            };
+            let probed = edit.after.excerpt(&plan, |_| true).with_probes(members::probes(&members::accesses(&edit)));
+            let old = read(edit.before.excerpt(&plan, |_| true), analysed[0]);
+            let verdict = blame::judge(&edit, &old, &read(probed, analysed[1]));
+            for problem in verdict.errors.iter().chain(&verdict.doubts).chain(&names::doubts(&edit)) {
+                prop_assert!(after.split('\n').nth(problem.line).is_some_and(|line| line.contains(&problem.code)));
+            }
+        }
+    }
 }

@@ -103,3 +103,19 @@ pub fn has_keyword(line: &Line, keyword: &str) -> bool {
 fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_percent_sign_after_a_value_is_not_a_node() {
+        let script = Script::new("if %A/B.x %b in $C/%D: print(1.5 %c, \\\n\t$\"E\") # $F\nnext");
+        let first_line = 0..1;
+        let tokens = statements(&script, &[first_line]).concat();
+        let paths: Vec<_> =
+            tokens.iter().filter(|token| token.kind == Kind::NodePath).map(|token| token.text).collect();
+        assert_eq!(paths, ["%A/B", "$C/%D", "$"]);
+        assert_eq!(tokens.last().map(|token| (token.text, token.line)), Some((")", 1)));
+    }
+}

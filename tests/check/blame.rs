@@ -152,9 +152,9 @@ fn a_fix_answers_only_for_what_it_rewrote() {
     rig.finds(
         &format!("{fix}=\tprint(hidden)\n+\tprint(fresh)"),
         expect![[r#"
-        error: Line 4, `print(fresh)`: Identifier "fresh" not declared in the current scope. Nearest: `free`.
-        doubt: Line 3, `print(hidden)`: Identifier "hidden" not declared in the current scope.
-    "#]],
+            error: Line 4, `print(fresh)`: Identifier "fresh" not declared in the current scope.
+            doubt: Line 3, `print(hidden)`: Identifier "hidden" not declared in the current scope.
+        "#]],
     );
     rig.finds(
         "-var speed = = 1\n+var pace = 1\nfunc b() -> void:\n\tprint(speed)",

@@ -47,14 +47,15 @@ fn members_that_nothing_has_are_doubted() {
         "\t\tprint(1,",
         "\t\t\tenemy.get_parent().pressedd)",
         "(body as Timer).play()",
+        "super.get_class()",
     ];
     rig.finds(&answer(&wrong), expect![[r#"
         doubt: Line 3, `enemy.take_damge()`: Enemy has no member "take_damge". Nearest: `func take_damage() -> void`.
         doubt: Line 4, `print(enemy.helth + 1)`: Enemy has no member "helth". Nearest: `var health := 3`.
         doubt: Line 5, `Game.add_scroe(1)`: res://game.gd has no member "add_scroe". Nearest: `func add_score(points: int) -> void`.
-        doubt: Line 6, `get_tree().change_scene("a")`: SceneTree has no member "change_scene". Nearest: `change_scene_to_file`, `change_scene_to_node`, `change_scene_to_packed`.
+        doubt: Line 6, `get_tree().change_scene("a")`: SceneTree has no member "change_scene". Nearest: `SceneTree.change_scene_to_file`, `SceneTree.change_scene_to_node`, `SceneTree.change_scene_to_packed`.
         doubt: Line 7, `$Body/Sprite.flip_hh = true`: Node has no member "flip_hh".
-        doubt: Line 10, `elif not (body as Control).rect_size:`: Control has no member "rect_size". Nearest: `size`, `reset_size`, `set_size`.
+        doubt: Line 10, `elif not (body as Control).rect_size:`: Control has no member "rect_size". Nearest: `Control.size`, `Control.reset_size`, `Control.set_size`.
         doubt: Line 12, `match $"Score Label".texxt:`: Node has no member "texxt".
         doubt: Line 15, `enemy.get_parent().pressedd)`: Node has no member "pressedd".
         doubt: Line 16, `(body as Timer).play()`: Timer has no member "play".
@@ -63,6 +64,20 @@ fn members_that_nothing_has_are_doubted() {
         "extends Node\n-\n+@onready var size = get_viewport().sizee",
         expect![[r#"
         doubt: Line 2, `@onready var size = get_viewport().sizee`: Viewport has no member "sizee".
+    "#]],
+    );
+    let lambda = [
+        "ready.connect(func(other: Enemy):",
+        "\tif other.health:",
+        "\t\t(other as Node).queue_fre()",
+        "\telse:",
+        "\t\tScene.instance())",
+    ];
+    rig.finds(
+        &format!("{}const Scene = preload(\"subject.tscn\")", answer(&lambda)),
+        expect![[r#"
+        doubt: Line 5, `(other as Node).queue_fre()`: Node has no member "queue_fre". Nearest: `Node.queue_free`.
+        doubt: Line 7, `Scene.instance())`: PackedScene has no member "instance". Godot 4 calls it `instantiate`.
     "#]],
     );
     rig.editor.finish();

@@ -75,6 +75,8 @@ fn another_scripts_unsaved_member_is_not_an_error() {
         unchecked: `half` comes from a script with unsaved changes, which Godot's compiler cannot see. Save that script.
     "#]],
     );
+    // A name is not excused just because some unsaved script has it.
+    assert_eq!(rig.verdict(PATH, "func a():\n-\n+\tprint(half(2))").errors.len(), 1);
     rig.finds(
         "func a():\n-\n+\tprint(Maths.third(2))",
         expect![[r#"
