@@ -1,10 +1,11 @@
 //! Copies what the editor knows and the disk may not into plain values, a slice in each frame.
 
 use std::collections::HashSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use godex::facts::{BUILT_IN_ACTION, Live, Scene, SceneNode, is_wanted_setting};
+use godot::classes::object::ConnectFlags;
 use godot::classes::{
     AnimatedSprite2D, AnimatedSprite3D, AnimationMixer, ClassDb, CodeEdit, EditorInterface, Engine, ProjectSettings,
 };
@@ -24,9 +25,16 @@ pub struct Gathering {
 
 enum Work {
     Engine,
-    Settings,
+    Settings(Listing),
     Buffer(Buffer),
     Scene(Walk),
+}
+
+#[derive(Default)]
+struct Listing {
+    properties: Array<VarDictionary>,
+    next: usize,
+    names: Vec<String>,
 }
 
 struct Buffer {
@@ -68,7 +76,7 @@ impl Gathering {
                 }));
             }
         }
-        work.extend([Work::Settings, Work::Engine]);
+        work.extend([Work::Settings(Listing::default()), Work::Engine]);
         Self { live: Live::default(), work }
     }
 
@@ -81,7 +89,7 @@ impl Gathering {
             }
             let is_done = match work {
                 Work::Engine => read_engine(&mut self.live),
-                Work::Settings => read_settings(&mut self.live),
+                Work::Settings(listing) => listing.read_name(&mut self.live),
                 Work::Buffer(buffer) => buffer.read_line(&mut self.live),
                 Work::Scene(walk) => walk.read_node(&mut self.live),
             };
@@ -105,20 +113,48 @@ fn read_engine(live: &mut Live) -> bool {
     true
 }
 
-/// The actions come from here because the editor's `InputMap` holds its own, not the project's.
-fn read_settings(live: &mut Live) -> bool {
-    let settings = ProjectSettings::singleton();
-    let name_key = "name".to_variant();
-    for property in settings.get_property_list().iter_shared() {
-        let name = property.get_or_nil(&name_key).to_string();
-        if is_wanted_setting(&name) {
-            let value = match name.starts_with("input/") {
-                true if settings.property_get_revert(&name).is_nil() => String::new(),
-                true => BUILT_IN_ACTION.to_owned(),
-                false => settings.get_setting(&name).to_string(),
-            };
-            live.settings.push((name, value));
+/// Listing the settings takes milliseconds, so their names are kept until the engine reports a change.
+static SETTING_NAMES: Mutex<Option<Vec<String>>> = Mutex::new(None);
+
+impl Listing {
+    fn read_name(&mut self, live: &mut Live) -> bool {
+        let mut kept = SETTING_NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        // A one-shot connection that is still there shows that nothing has changed. It calls the engine, not this
+        // library, so it may outlive the plugin.
+        let mut settings = ProjectSettings::singleton();
+        if self.next == 0 {
+            let witness = Callable::from_object_method(&settings, "get_class");
+            if !settings.is_connected("settings_changed", &witness) {
+                settings.connect_flags("settings_changed", &witness, ConnectFlags::ONE_SHOT);
+                *kept = None;
+            }
+            if let Some(names) = &*kept {
+                return read_settings(names, live);
+            }
+            self.properties = settings.get_property_list();
         }
+        let Some(property) = self.properties.get(self.next) else {
+            return read_settings(kept.insert(std::mem::take(&mut self.names)), live);
+        };
+        self.next += 1;
+        self.names.extend(Some(property.get_or_nil("name").to_string()).filter(|name| is_wanted_setting(name)));
+        false
+    }
+}
+
+/// The actions come from here because the editor's `InputMap` holds its own, not the project's.
+fn read_settings(names: &[String], live: &mut Live) -> bool {
+    let settings = ProjectSettings::singleton();
+    for name in names {
+        let key = GString::from(name);
+        let value = match name.strip_prefix("input/") {
+            // The engine does not report a removal.
+            _ if !settings.has_setting(&key) => continue,
+            Some(action) if action.starts_with("ui_") && !settings.property_get_revert(name).is_nil() => BUILT_IN_ACTION.to_owned(),
+            Some(_) => String::new(),
+            None => settings.get_setting(&key).to_string(),
+        };
+        live.settings.push((name.clone(), value));
     }
     true
 }

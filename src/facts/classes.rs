@@ -12,6 +12,12 @@ use crate::gdscript::{Kind, Member};
 
 const RELATED_CLASSES: usize = 40;
 const LEAST_WEIGHT: f32 = 0.02;
+const AUTOLOAD_WEIGHT: f32 = 0.03;
+const PRELOADED_WEIGHT: f32 = 0.25;
+/// That code which uses a name goes on to use a member of its type.
+const ONWARD_CHANCE: f32 = 0.7;
+/// For a listed name with nothing to speak for it.
+const LISTED_CHANCE: f32 = 0.002;
 
 pub struct Classes {
     /// The script's outline and what it inherits.
@@ -66,7 +72,7 @@ pub fn describe(
         ("## Names that this script uses after a dot", foreign, Role::AfterDot),
     ];
     for (heading, names, role) in lists {
-        let worth = |name| 0.7 * relevance.chance(name, role) + 0.002;
+        let worth = |name| ONWARD_CHANCE * relevance.chance(name, role) + LISTED_CHANCE;
         let item = |name| Item { name, suffix: "", signature: None, name_worth: worth(name), signature_worth: 0.0 };
         let items = names.into_iter().map(item).collect();
         groups.push(Group { heading: heading.to_owned(), label: "", is_required: false, items });
@@ -79,11 +85,12 @@ pub fn describe(
 fn choose(sources: &Sources, relevance: &Relevance, on_nodes: &[(String, f32)], attached: &[String]) -> Vec<Chosen> {
     let mut frontier = Frontier { sources, relevance, weights: BTreeMap::new() };
     let classes = sources.class_names().map(|class| (class, 0.0));
-    for ((name, path), prior) in classes.chain(sources.settings.autoloads().map(|autoload| (autoload, 0.03))) {
+    for ((name, path), prior) in classes.chain(sources.settings.autoloads().map(|autoload| (autoload, AUTOLOAD_WEIGHT)))
+    {
         let relation = if relevance.is_near(name) { Relation::Named } else { Relation::Reachable };
         frontier.offer(path, relation, prior + relevance.chance(name, Role::Bare));
     }
-    let by_path = relevance.paths.iter().map(|path| (absolute(&sources.own.path, path), 0.25));
+    let by_path = relevance.paths.iter().map(|path| (absolute(&sources.own.path, path), PRELOADED_WEIGHT));
     for (path, weight) in by_path.chain(on_nodes.iter().cloned()) {
         frontier.offer(&path, Relation::Reachable, weight);
     }
@@ -126,7 +133,7 @@ impl Frontier<'_> {
 
     fn offer_types(&mut self, class: &Class, members: &[Member], owner: Relation, weight: f32) {
         for member in members {
-            let weight = 0.7 * owner.chance(self.relevance, member, members.len(), weight);
+            let weight = ONWARD_CHANCE * owner.chance(self.relevance, member, members.len(), weight);
             if weight < LEAST_WEIGHT {
                 continue;
             }
@@ -186,8 +193,7 @@ impl Worth<'_> {
         let signature_share = match self.relation {
             // An enum's name is of no use without its values.
             _ if member.kind == Kind::Enum => 2.0,
-            Relation::Own => 0.3,
-            Relation::Inherited => 0.3,
+            Relation::Own | Relation::Inherited => 0.3,
             Relation::Named => 0.5,
             Relation::Reachable => 0.15,
         };
@@ -214,9 +220,10 @@ impl Relation {
         // With nothing to speak for it, a member of a small class is likelier than one of a large class.
         let prior = 0.5 / (siblings as f32 + 10.0);
         match self {
-            Self::Own => weight * (evidence + 0.1),
+            Self::Own => weight * (evidence + (prior * 20.0).min(0.1)),
             Self::Inherited => weight * (evidence + prior * 2.0),
-            Self::Named | Self::Reachable => weight.powf(0.3) * evidence + weight.powf(0.7) * prior,
+            // Evidence for a member is evidence for its class too, so the weight counts for less than in full.
+            Self::Named | Self::Reachable => weight.powf(0.2) * evidence + weight.powf(0.7) * prior,
         }
     }
 }

@@ -1,18 +1,29 @@
 //! Guesses how likely the answer is to use a name: from the prompt, the code around the marker, and similar scripts.
 //!
-//! The weights here and in `classes` were fitted with `benches/recall.rs`.
+//! The weights here and in `classes` are rough chances. Judge a change to them with `benches/recall.rs`.
 
 use std::ops::Range;
 
 use super::Query;
 use super::sources::Sources;
-use super::vocabulary::{Role, SLOTS, names, paths_in, slot, stems, visit_names};
+use super::vocabulary::{Role, SLOTS, Vocabulary, names, paths_in, slot, stems, visit_names};
 
 /// How far from the marker a huge script is read for the names that it uses.
 const REACH_LINES: usize = 1_500;
 /// More than certain, so that a name in the prompt outbids everything else.
 const NAMED_CHANCE: f32 = 8.0;
+const IN_REQUEST_CHANCE: f32 = 0.6;
+const IN_WINDOW_CHANCE: f32 = 0.4;
+const IN_SCRIPT_CHANCE: f32 = 0.25;
+/// Added for a name that every other script uses.
+const VOTED_CHANCE: f32 = 0.4;
+/// Added for a name whose every word is in the prompt.
+const TOPIC_CHANCE: f32 = 0.3;
 const SIMILAR_SCRIPTS: usize = 12;
+/// That the answer touches the most similar script.
+const SIMILAR_CHANCE: f32 = 0.15;
+/// That it touches a script, for each of that script's members that it is expected to use.
+const PROVIDER_CHANCE: f32 = 0.2;
 
 pub struct Relevance<'a> {
     /// Where each slot is seen.
@@ -88,35 +99,40 @@ impl<'a> Relevance<'a> {
     /// Scripts that share rare names with this one tend to use the same other names too.
     fn count_votes(&mut self, sources: &'a Sources, present: &[usize]) {
         let files = &sources.index.files;
+        // Until the scripts are scored, `votes` holds the weight of each of this script's names.
         for slot in present {
             let rarity = ((files.len() as f32 + 2.0) / (self.spread(*slot) + 1.0)).ln().max(0.0);
             self.votes[*slot] = rarity.powi(2) * if self.seen[*slot] >= Seen::InRequest { 4.0 } else { 1.0 };
         }
         let others = files.iter().filter(|(path, _)| path.ends_with(".gd") && ***path != *sources.own.path);
-        let likeness = |words: &super::vocabulary::Vocabulary| {
+        // A cosine, padded so that a tiny script does not win on one shared name.
+        let likeness = |words: &Vocabulary| {
             words.slots().map(|slot| self.votes[slot]).sum::<f32>() / (words.slots().len() as f32 + 50.0).sqrt()
         };
         let mut scored: Vec<_> = others.map(|(path, entry)| (likeness(&entry.vocabulary), &**path, entry)).collect();
         present.iter().for_each(|slot| self.votes[*slot] = 0.0);
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
-        let offset = 2.0;
-        let weight = |rank: usize| offset / (rank as f32 + offset);
+        let weight = |rank: usize| 2.0 / (rank as f32 + 2.0);
         let total: f32 = (0..scored.len()).map(weight).sum();
         for (rank, (_, _, entry)) in scored.iter().enumerate() {
             let vote = weight(rank) / total;
             entry.vocabulary.slots().for_each(|slot| self.votes[slot] += vote);
         }
+        // Game code reaches an addon through its global names, never by resembling it.
+        scored
+            .retain(|(_, path, _)| !path.starts_with("res://addons/") || sources.own.path.starts_with("res://addons/"));
         let nearest = scored.iter().filter(|script| script.0 > 0.0).take(SIMILAR_SCRIPTS).enumerate();
-        self.similar = nearest.map(|(rank, (_, path, _))| (*path, 0.15 * weight(rank))).collect();
+        self.similar = nearest.map(|(rank, (_, path, _))| (*path, SIMILAR_CHANCE * weight(rank))).collect();
 
         // Untyped code gives no class to follow, so find the scripts that declare what is likely to come after a dot.
         let demand = |declared: usize| {
             let used = Role::AfterDot.in_place_of(declared);
-            let own = if self.seen[used] == Seen::Nowhere { 0.0 } else { 0.25 };
+            let own = if self.seen[used] == Seen::Nowhere { 0.0 } else { IN_SCRIPT_CHANCE };
             (own + self.votes[used]) / self.spread(declared).max(1.0)
         };
-        let providers =
-            scored.iter().map(|(_, path, entry)| (*path, 0.2 * entry.vocabulary.declared().map(demand).sum::<f32>()));
+        let providers = scored
+            .iter()
+            .map(|(_, path, entry)| (*path, PROVIDER_CHANCE * entry.vocabulary.declared().map(demand).sum::<f32>()));
         let providers: Vec<_> = providers.collect();
         self.similar.extend(providers);
     }
@@ -126,12 +142,12 @@ impl<'a> Relevance<'a> {
         let slot = slot(name, role) as usize;
         let seen = match self.seen[slot] {
             Seen::Named => return NAMED_CHANCE,
-            Seen::InRequest => 0.6,
-            Seen::InWindow => 0.4,
-            Seen::InScript => 0.25,
+            Seen::InRequest => IN_REQUEST_CHANCE,
+            Seen::InWindow => IN_WINDOW_CHANCE,
+            Seen::InScript => IN_SCRIPT_CHANCE,
             Seen::Nowhere => 0.0,
         };
-        (seen + 0.4 * self.votes[slot] + 0.3 * self.overlap(name).powi(2)).min(1.0)
+        (seen + VOTED_CHANCE * self.votes[slot] + TOPIC_CHANCE * self.overlap(name).powi(2)).min(1.0)
     }
 
     /// Whether the prompt or the code in the window has this name.

@@ -4,7 +4,15 @@ use super::resource::{sections, unquote};
 
 const WARNINGS: &str = "debug/gdscript/warnings/";
 /// Off by default, so a project that has one on asks for that style.
-const STYLE_WARNINGS: [&str; 4] = ["untyped_declaration", "inferred_declaration", "unsafe_", "return_value_discarded"];
+const STYLE_WARNINGS: [&str; 7] = [
+    "untyped_declaration",
+    "inferred_declaration",
+    "unsafe_property_access",
+    "unsafe_method_access",
+    "unsafe_cast",
+    "unsafe_call_argument",
+    "return_value_discarded",
+];
 /// A longer list of input actions is cut to those that suit each request.
 const ACTION_BYTES: usize = 800;
 const LIST_BYTES: usize = 1_200;
@@ -59,9 +67,8 @@ impl Settings {
         let are_on = !self.under(WARNINGS).any(|setting| setting == ("enable", "false"));
         let warnings =
             |level| self.under(WARNINGS).filter(move |(_, value)| are_on && *value == level).map(|(name, _)| name);
-        let is_style = |name: &&str| STYLE_WARNINGS.iter().any(|style| name.starts_with(style));
         text += &list("Warnings that are errors here", warnings("2"));
-        text += &list("Warnings to avoid here", warnings("1").filter(is_style));
+        text += &list("Warnings to avoid here", warnings("1").filter(|name| STYLE_WARNINGS.contains(name)));
         text += &list("Autoloads", self.autoloads().map(|(name, _)| name));
         if self.own_actions().next().is_none() {
             text += "Input actions: only the built-in ui_*\n";
