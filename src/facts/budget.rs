@@ -69,10 +69,10 @@ impl Group<'_> {
         let with = |form| self.items.iter().filter(move |item| item.form_at(price).0 == form);
         let mut text = format!("{}\n", self.heading);
         text.extend(with(Form::Signature).flat_map(|item| [item.signature.unwrap_or(item.name), "\n"]));
-        let mut names: Vec<_> = with(Form::Name).map(|item| [item.name, item.suffix].concat()).collect();
+        let mut names: Vec<_> = with(Form::Name).map(|item| item.brief()).collect();
         names.extend(with(Form::Omitted).next().map(|_| "…".to_owned()));
         if !names.is_empty() {
-            text += &format!("{}{}\n", self.label, names.join(", "));
+            text += &format!("{}{}\n", self.label, names.join(" "));
         }
         text
     }
@@ -90,10 +90,15 @@ impl Item<'_> {
         }
     }
 
+    /// Names are set apart by spaces, and an input action may hold one.
+    fn brief(&self) -> String {
+        if self.name.contains(' ') { format!("\"{}\"", self.name) } else { [self.name, self.suffix].concat() }
+    }
+
     fn bytes(&self, form: Form) -> usize {
         match form {
             Form::Omitted => 0,
-            Form::Name => self.name.len() + self.suffix.len() + ", ".len(),
+            Form::Name => self.name.len() + self.suffix.len() + " ".len() + if self.name.contains(' ') { 2 } else { 0 },
             Form::Signature => self.signature.map_or(0, |signature| signature.len() + 1),
         }
     }

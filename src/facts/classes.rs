@@ -169,23 +169,23 @@ struct Worth<'a> {
 impl Worth<'_> {
     /// One group for the members, and one for each inner class.
     fn add_groups<'m>(&self, heading: String, members: &'m [Member], weight: f32, groups: &mut Vec<Group<'m>>) {
-        let is_inside = self.relation.is_inside();
         let is_visible = |member: &&Member| match self.relation {
             Relation::Own => member.lines.start < self.window.start || member.lines.end > self.window.end,
-            _ => is_inside || !member.name.starts_with('_') || member.name == "_init" || self.is_used(member),
+            Relation::Inherited => true,
+            _ => {
+                !member.name.starts_with('_')
+                    || member.name == "_init"
+                    || self.relevance.is_used_after_dot(&member.name)
+            }
         };
         let items = members.iter().filter(is_visible).map(|member| self.item(member, members.len(), weight)).collect();
-        let is_required = is_inside && heading.starts_with("## ");
+        let is_required = self.relation.is_inside() && heading.starts_with("## ");
         let owner = heading.trim_start_matches(['#', ' ']).split(" extends ").next().unwrap_or_default().to_owned();
         groups.push(Group { heading, label: "also: ", is_required, items });
         for class in members.iter().filter(|member| member.kind == Kind::Class) {
             let weight = weight * (self.relation.chance(self.relevance, class, members.len(), 1.0) * 2.0).min(1.0);
             self.add_groups(format!("### {}, inside {owner}", class.signature), &class.members, weight, groups);
         }
-    }
-
-    fn is_used(&self, member: &Member) -> bool {
-        self.relevance.after_dots.binary_search(&member.name.as_str()).is_ok()
     }
 
     fn item<'m>(&self, member: &'m Member, siblings: usize, weight: f32) -> Item<'m> {
@@ -221,7 +221,7 @@ impl Relation {
         let prior = 0.5 / (siblings as f32 + 10.0);
         match self {
             Self::Own => weight * (evidence + (prior * 20.0).min(0.1)),
-            Self::Inherited => weight * (evidence + prior * 2.0),
+            Self::Inherited => weight * (evidence + prior * 5.0),
             // Evidence for a member is evidence for its class too, so the weight counts for less than in full.
             Self::Named | Self::Reachable => weight.powf(0.2) * evidence + weight.powf(0.7) * prior,
         }
@@ -236,8 +236,10 @@ fn heading(sources: &Sources, class: &Class, relation: Relation) -> String {
         autoload.map(|name| format!("autoload {name}")),
     ];
     let mut names: Vec<_> = names.into_iter().flatten().collect();
-    if names.is_empty() || relation != Relation::Reachable {
+    if relation != Relation::Reachable {
         names.push(class.path.clone());
+    } else if names.is_empty() {
+        names.extend(class.path.rsplit('/').next().map(str::to_owned));
     }
     let role = match relation {
         Relation::Own => "This script: ",

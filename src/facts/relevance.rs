@@ -77,7 +77,12 @@ impl<'a> Relevance<'a> {
         }
         let members = &sources.own.outline.members;
         let enclosing = members.iter().find(|member| member.lines.contains(&target.start)).map(|m| m.name.as_str());
-        for name in names(query.prompt).map(|(name, _)| name).chain(enclosing) {
+        if let Some(name) = enclosing {
+            // A function often hands its work on to one of the same name, unless the engine calls it.
+            let roles = if name.starts_with('_') { &[Role::Declared][..] } else { &[Role::Declared, Role::AfterDot] };
+            stems(name).chain(roles.iter().map(|role| slot(name, *role))).for_each(|slot| mark(slot, Seen::InRequest));
+        }
+        for (name, _) in names(query.prompt) {
             stems(name).for_each(|stem| mark(stem, Seen::InRequest));
             // A plain word is a topic; one written like code is a name.
             if name.contains(|character: char| character == '_' || character.is_uppercase()) {
@@ -153,6 +158,12 @@ impl<'a> Relevance<'a> {
     /// Whether the prompt or the code in the window has this name.
     pub fn is_near(&self, name: &str) -> bool {
         self.seen[slot(name, Role::Bare) as usize] >= Seen::InWindow
+    }
+
+    /// By any script.
+    pub fn is_used_after_dot(&self, name: &str) -> bool {
+        let slot = slot(name, Role::AfterDot) as usize;
+        self.seen[slot] != Seen::Nowhere || self.votes[slot] > 0.0
     }
 
     pub fn is_declared(&self, name: &str) -> bool {

@@ -12,7 +12,7 @@ use super::vocabulary::{Role, slot};
 const NUMBERED_SIBLINGS: usize = 6;
 /// A node with this chance is looked for however deep it is.
 const SOUGHT_CHANCE: f32 = 0.4;
-const FIRST_TREE_BYTES: usize = 2_000;
+const FIRST_TREE_BYTES: usize = 2_500;
 const OTHER_TREE_BYTES: usize = 400;
 const TREES: usize = 3;
 const USERS_TRIED: usize = 12;

@@ -118,7 +118,7 @@ fn facts_cover_the_script_its_ancestors_and_what_it_refers_to() {
         enum Kind { BOW, AXE }
         func fire(at: Vector2) -> bool
         ## Global classes
-        Actor, Weapon
+        Actor Weapon
     "###]]
     .assert_eq(&facts.script);
     assert_eq!(facts.window, 15..25);

@@ -84,7 +84,7 @@ fn the_tree_runs_through_inherited_and_instanced_scenes() {
            Muzzle: Marker2D
            Flash é: Sprite2D
          Model (model.glb) …
-        ## res://parts/gun.tscn::GDScript_a extends Node2D
+        ## gun.tscn::GDScript_a extends Node2D
         func shoot(sound := "bang") -> void
     "###]]
     .assert_eq(&facts.script);
