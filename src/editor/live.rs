@@ -5,15 +5,17 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use godex::facts::{BUILT_IN_ACTION, Live, Scene, SceneNode, is_wanted_setting};
+use godot::builtin::AnyArray;
 use godot::classes::object::ConnectFlags;
 use godot::classes::{
     AnimatedSprite2D, AnimatedSprite3D, AnimationMixer, ClassDb, CodeEdit, EditorInterface, Engine, ProjectSettings,
+    Script,
 };
 use godot::global::type_string;
 use godot::prelude::*;
 
 /// A step stops at the first chance after this long, which leaves room under 8 ms for one slow item.
-const SLICE: Duration = Duration::from_millis(3);
+const SLICE: Duration = Duration::from_millis(2);
 /// A buffer that keeps changing while it is read is given up on, and its saved text stands in.
 const RESTARTS: u32 = 8;
 
@@ -49,8 +51,9 @@ struct Buffer {
 struct Walk {
     root: Gd<Node>,
     scene: Scene,
-    /// The nodes from the root down to the one being read: each with its number and its next child.
-    stack: Vec<(Gd<Node>, usize, i32)>,
+    /// For each node from the root down to the one being read: its number, its children and the next of them.
+    /// The children are listed at once because the user may remove one between frames, which shifts the rest.
+    stack: Vec<(usize, AnyArray, usize)>,
 }
 
 impl Gathering {
@@ -150,7 +153,9 @@ fn read_settings(names: &[String], live: &mut Live) -> bool {
         let value = match name.strip_prefix("input/") {
             // The engine does not report a removal.
             _ if !settings.has_setting(&key) => continue,
-            Some(action) if action.starts_with("ui_") && !settings.property_get_revert(name).is_nil() => BUILT_IN_ACTION.to_owned(),
+            Some(action) if action.starts_with("ui_") && !settings.property_get_revert(name).is_nil() => {
+                BUILT_IN_ACTION.to_owned()
+            }
             Some(_) => String::new(),
             None => settings.get_setting(&key).to_string(),
         };
@@ -185,7 +190,7 @@ impl Walk {
     fn new(root: Gd<Node>) -> Self {
         let mut scene = Scene::new(root.get_scene_file_path().to_string());
         let number = scene.add(None, describe(&root));
-        Self { stack: vec![(root.clone(), number, 0)], root, scene }
+        Self { stack: vec![(number, root.get_children().upcast_any_array(), 0)], root, scene }
     }
 
     /// Reads the nodes that saving would write. The insides of an instanced scene come from that scene.
@@ -193,16 +198,16 @@ impl Walk {
         if !self.root.is_instance_valid() {
             return true;
         }
-        let Some((parent, parent_number, next)) = self.stack.last_mut() else {
+        let Some((parent, children, next)) = self.stack.last_mut() else {
             live.scenes.push(Arc::new(std::mem::take(&mut self.scene)));
             return true;
         };
-        if !parent.is_instance_valid() || *next >= parent.get_child_count() {
+        let (parent, Some(child)) = (*parent, children.get(*next)) else {
             self.stack.pop();
             return false;
-        }
-        let (child, parent_number) = (parent.get_child(*next), *parent_number);
+        };
         *next += 1;
+        let child = child.try_to::<Gd<Node>>().ok();
         let Some((owner, child)) = child.and_then(|child| Some((child.get_owner()?, child))) else { return false };
         let is_own = owner == self.root;
         if is_own || self.root.is_ancestor_of(&owner) && self.root.is_editable_instance(&owner) {
@@ -211,11 +216,17 @@ impl Walk {
             node.is_unique &= is_own;
             let file = child.get_scene_file_path();
             node.instance = (is_own && !file.is_empty()).then(|| file.to_string().into());
-            let number = self.scene.add(Some(parent_number), node);
-            self.stack.push((child, number, 0));
+            let number = self.scene.add(Some(parent), node);
+            self.stack.push((number, child.get_children().upcast_any_array(), 0));
         }
         false
     }
+}
+
+/// A script that is built into a scene with no file yet has no path of its own.
+pub fn script_path(script: &Gd<Script>) -> String {
+    let path = script.get_path().to_string();
+    if path.starts_with("res://") { path } else { "res://unsaved.tscn::script".into() }
 }
 
 fn describe(node: &Gd<Node>) -> SceneNode {
@@ -225,7 +236,7 @@ fn describe(node: &Gd<Node>) -> SceneNode {
     SceneNode {
         name: node.get_name().to_string(),
         class: Some(node.get_class().to_string()),
-        script: node.get_script().map(|script| script.get_path().to_string().into()),
+        script: node.get_script().map(|script| script_path(&script).into()),
         is_unique: node.is_unique_name_in_owner(),
         groups: groups.collect(),
         animations: animations(node).unwrap_or_default().as_slice().iter().map(GString::to_string).collect(),

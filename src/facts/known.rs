@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::sources::{Class, Sources};
 use super::tree::{Lookup, USERS, users};
-use crate::gdscript::Member;
+use crate::gdscript::{Member, Outline, Script, outline};
 
 /// Only suggestions are drawn from the list of paths, so it need not cover a huge scene.
 const LISTED_PATHS: usize = 5_000;
@@ -76,14 +76,17 @@ impl Known {
     pub fn declares(&self, name: &str) -> bool {
         let saved = self.0.index.files.iter().filter(|(_, entry)| entry.vocabulary.may_declare(name));
         let mut classes = self.0.buffers.iter().cloned().chain(saved.filter_map(|(path, _)| self.0.class(path)));
-        classes.any(|class| has_member(&class.outline.members, name))
+        classes.any(|class| !signatures(&class.outline.members, name).is_empty())
     }
 
-    /// Whether another script declares this name, as a member or a class, and has unsaved changes.
+    /// Whether another script's buffer declares this member or class otherwise than its file, which Godot compiles against.
     pub fn is_unsaved(&self, name: &str) -> bool {
-        let mut others =
-            self.0.buffers.iter().filter(|class| class.path != self.0.own.path).map(|class| &class.outline);
-        others.any(|outline| outline.class_name.as_deref() == Some(name) || has_member(&outline.members, name))
+        let mut others = self.0.buffers.iter().filter(|class| class.path != self.0.own.path);
+        others.any(|class| {
+            let saved = || outline(&Script::new(&self.0.saved_text(&class.path).unwrap_or_default()));
+            let unsaved = declarations(&class.outline, name);
+            !unsaved.is_empty() && unsaved != declarations(&saved(), name)
+        })
     }
 
     /// The engine class at the end of the `extends` chain of what `members_of` takes.
@@ -97,8 +100,14 @@ impl Known {
     }
 }
 
-fn has_member(members: &[Member], name: &str) -> bool {
-    members.iter().any(|member| member.name == name || has_member(&member.members, name))
+fn declarations<'a>(outline: &'a Outline, name: &str) -> Vec<&'a str> {
+    let class = outline.class_name.as_deref().filter(|class| *class == name);
+    class.into_iter().chain(signatures(&outline.members, name)).collect()
+}
+
+fn signatures<'a>(members: &'a [Member], name: &str) -> Vec<&'a str> {
+    let own = members.iter().filter(|member| member.name == name).map(|member| member.signature.as_str());
+    own.chain(members.iter().flat_map(|member| signatures(&member.members, name))).collect()
 }
 
 impl fmt::Debug for Known {

@@ -52,9 +52,10 @@ impl Sources {
 
     /// The text of a file or a built-in script.
     pub fn text(&self, path: &str) -> Option<String> {
-        if let Some(text) = self.unsaved.get(path) {
-            return Some(text.clone());
-        }
+        self.unsaved.get(path).cloned().or_else(|| self.saved_text(path))
+    }
+
+    pub fn saved_text(&self, path: &str) -> Option<String> {
         let Some((file, id)) = path.split_once("::") else { return self.index.read(path) };
         let text = self.index.read(file)?;
         let script = sections(&text).find(|section| section.attribute("id").as_deref() == Some(id))?;

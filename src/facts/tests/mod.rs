@@ -175,6 +175,9 @@ fn the_editor_wins_over_the_disk() {
     assert_eq!(facts.project, "Godot 4.6.3\nInput actions, besides the built-in ui_*: dash, ui_pause\n");
     assert!(facts.script.contains("func swing() -> void") && !facts.script.contains("fire"), "{}", facts.script);
     assert!(facts.known.members_of("Weapon").is_empty() && facts.known.is_unsaved("swing"));
+    fixture.live.scripts = vec![("res://score.gd".into(), GAME[1].1.replace("total: int", "") + "# typing")];
+    let known = fixture.facts("").known;
+    assert!(known.is_unsaved("changed") && !known.is_unsaved("add"));
     assert!(facts.known.has_action("ui_up") && !facts.known.has_action("ui_upp"));
 }
 
