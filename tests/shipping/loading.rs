@@ -29,6 +29,7 @@ fn it_loads_with_every_warning_an_error() {
         ProjectSettings.set_setting("debug/gdscript/warnings/directory_rules", {})
         await d.frames(3)
         EditorInterface.set_plugin_enabled("godex-cli", true)
+        await d.frames(2)
         var sloppy = GDScript.new()
         sloppy.resource_path = "res://addons/godex-cli/sloppy.gd"
         sloppy.source_code = "var count := 1"

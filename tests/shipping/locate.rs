@@ -109,6 +109,9 @@ async fn a_generated_shim_leads_to_the_native_binary() {
         let made_up = MadeUp::new();
         made_up.write(&format!("roaming/npm/{shim}"), &text);
         made_up.write(&format!("roaming/npm/{package}/bin/codex.js"), "#!/usr/bin/env node\n");
+        if cfg!(windows) {
+            made_up.write("roaming/npm/codex", "#!/bin/sh\n# npm puts this beside it, for Git Bash.\n");
+        }
         let native = made_up.binary(&format!("roaming/npm/{native}"));
         assert_eq!(made_up.locate("codex").await.path(), native);
 

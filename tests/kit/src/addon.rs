@@ -43,7 +43,7 @@ impl Addon {
         let mut addon = Self::default();
         let context = checkout().join("context");
         for (source, folder) in [(&checkout().join(FOLDER), ""), (&context, "context/"), (&context, "bin/context/")] {
-            for name in if source.exists() { files_under(source)? } else { Vec::new() } {
+            for name in files_under(source)? {
                 addon.add(&format!("{folder}{name}"), fs::read(source.join(&name))?);
             }
         }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use godex_testkit::rig;
 use godex_testkit::service::{Request, Response};
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub struct Step {
     pub action: Action,
@@ -138,22 +139,19 @@ pub fn model(request: &Request) -> Response {
     let block = before.rsplit_once("<block>").and_then(|(_, rest)| rest.split_once("</block>")).unwrap_or_default().0;
     let step = STEPS.iter().find(|step| step.action.asks(prompt, block));
     let repairs = after.matches("Nothing was applied").count();
-    let mut reply = match step.and_then(|step| step.answers.get(repairs)) {
+    let reply = match step.and_then(|step| step.answers.get(repairs)) {
         Some(Answer { summary, text, .. }) if request.schema()["properties"].get("answer").is_some() => {
-            json!({"status": "answer", "answer": text, "summary": format!("(scripted) {summary}")})
+            json!({"answer": text, "summary": format!("(scripted) {summary}")})
         }
         Some(Answer { summary, text, declarations }) => {
-            json!({"status": "code", "code": text, "declarations": declarations, "summary": format!("(scripted) {summary}")})
+            json!({"code": text, "declarations": declarations, "summary": format!("(scripted) {summary}")})
         }
         None => json!({
             "status": "decline",
             "summary": "The scripted stand-in knows only the prompts in player.gd. Run `codex login` for real answers.",
         }),
     };
-    for field in request.schema()["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-        reply[field] = reply[field].take();
-    }
-    Response::new().reasoning("Looking up the scripted answer").delay(THINKING).message(reply)
+    Response::new().reasoning("Looking up the scripted answer").delay(THINKING).message(rig::answer(request, &reply))
 }
 
 impl Action {
