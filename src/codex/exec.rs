@@ -28,8 +28,7 @@ impl Exec {
         rejected: &Rejected,
     ) -> Result<Self, Error> {
         let mut scratch = Scratch::new(&setup.program)?;
-        let subcommand = ["exec", "--json", "--sandbox", "read-only", "--ignore-rules"];
-        let mut settings = Settings::for_turns(setup, &subcommand, launch.is_lean(), &mut scratch, rejected)?;
+        let mut settings = Settings::for_turns(setup, launch.is_lean(), &mut scratch, rejected)?;
         settings.set("web_search", options.web_search(launch).name());
         settings.set("service_tier", options.tier());
         if !options.effort.is_empty() {
@@ -40,11 +39,12 @@ impl Exec {
             settings.set("model_instructions_file", &*file.to_string_lossy());
         }
         if launch.skips_user_config(setup) {
-            settings.command.arg("--ignore-user-config");
             setup.config.carried.iter().for_each(|(key, value)| settings.set(key, &**value));
         }
 
-        let mut command = settings.command;
+        let mut command = settings.command(&setup.program, &setup.version, &setup.project, &["exec"]);
+        command.args(["--json", "--sandbox", "read-only", "--ignore-rules"]);
+        command.args(launch.skips_user_config(setup).then_some("--ignore-user-config"));
         command.args((!launch.use_git).then_some("--skip-git-repo-check"));
         command.args(launch.ephemeral.then_some("--ephemeral"));
         command.args(options.model.as_ref().map(|model| format!("--model={model}")));

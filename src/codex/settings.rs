@@ -54,55 +54,54 @@ const LEAN: [&str; 7] = [
     "features.unified_exec_tty=false",
 ];
 
-/// A command line in the making.
+/// Older versions drop the `-c` options before a subcommand if there are any after it, and with them a wrapper
+/// script's provider.
+const MERGES_OVERRIDES: Version = Version::new(0, 177, 4);
+
+/// The overrides for one process.
 pub struct Settings {
-    pub command: Command,
-    /// The optional keys in it.
+    overrides: Vec<String>,
+    /// The optional keys among them.
     pub optional: Vec<&'static str>,
-    rejected: HashSet<&'static str>,
 }
 
 impl Settings {
     /// For a process that runs no turn.
-    pub fn safe(program: &Program, project: &Path, subcommand: &[&str]) -> Self {
-        let mut command = program.command();
-        command.args(subcommand).current_dir(project);
-        for setting in SAFETY {
-            command.args(["-c", setting]);
-        }
-        Self { command, optional: Vec::new(), rejected: HashSet::new() }
+    pub fn safe() -> Self {
+        Self { overrides: SAFETY.map(String::from).into(), optional: Vec::new() }
     }
 
-    /// For a process that runs turns.
-    pub fn for_turns(
-        setup: &Setup,
-        subcommand: &[&str],
-        is_lean: bool,
-        scratch: &mut Scratch,
-        rejected: &Rejected,
-    ) -> Result<Self, Error> {
-        let mut settings = Self::safe(&setup.program, &setup.project, subcommand);
-        settings.rejected = rejected.of(&setup.version);
-        settings.set("mcp_servers", setup.config.disabled_servers.clone());
-        for setting in UNUSED.iter().chain(LEAN.iter().filter(|_| is_lean)) {
-            settings.set_optional(setting.split_once('=').map_or(setting, |(key, _)| key), setting);
-        }
+    pub fn for_turns(setup: &Setup, is_lean: bool, scratch: &mut Scratch, rejected: &Rejected) -> Result<Self, Error> {
+        let mut optional: Vec<_> = (UNUSED.iter().chain(LEAN.iter().filter(|_| is_lean)))
+            .filter_map(|setting| Some((setting.split_once('=')?.0, setting.to_string())))
+            .collect();
         if let Some(catalog) = setup.models.trimmed.as_ref().filter(|_| is_lean) {
             let path = toml::Value::from(&*scratch.write("models.json", catalog)?.to_string_lossy());
-            settings.set_optional("model_catalog_json", &format!("model_catalog_json={path}"));
+            optional.push(("model_catalog_json", format!("model_catalog_json={path}")));
+        }
+        let (mut settings, rejected) = (Self::safe(), rejected.of(&setup.version));
+        settings.set("mcp_servers", setup.config.disabled_servers.clone());
+        for (key, setting) in optional.into_iter().filter(|(key, _)| !rejected.contains(key)) {
+            settings.optional.push(key);
+            settings.overrides.push(setting);
         }
         Ok(settings)
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<toml::Value>) {
-        self.command.arg("-c").arg(format!("{key}={}", value.into()));
+        self.overrides.push(format!("{key}={}", value.into()));
     }
 
-    fn set_optional(&mut self, key: &'static str, setting: &str) {
-        if !self.rejected.contains(key) {
-            self.command.args(["-c", setting]);
-            self.optional.push(key);
+    pub fn command(&self, program: &Program, version: &Version, project: &Path, subcommand: &[&str]) -> Command {
+        let overrides = self.overrides.iter().flat_map(|setting| ["-c", setting]);
+        let mut command = program.command();
+        command.current_dir(project);
+        if *version < MERGES_OVERRIDES {
+            command.args(overrides).args(subcommand);
+        } else {
+            command.args(subcommand).args(overrides);
         }
+        command
     }
 }
 

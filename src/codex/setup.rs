@@ -17,8 +17,8 @@ use super::settings::Settings;
 use super::{Error, Launch};
 use config::Config;
 
-/// The oldest Codex that the tests have shown to stay read-only. Older ones ignore keys that they do not know.
-pub const MINIMUM_VERSION: Version = Version::new(0, 140, 0);
+/// The oldest Codex that the tests have shown to stay read-only. 0.145 hides a profile's MCP servers from its list.
+pub const MINIMUM_VERSION: Version = Version::new(0, 150, 1);
 const KEY_VARIABLE: &str = "CODEX_API_KEY";
 
 /// Who is billed.
@@ -50,7 +50,7 @@ pub struct Setup {
 impl Setup {
     pub async fn probe(program: Program, project: PathBuf) -> Result<Self, Error> {
         let version = version(&program).await?;
-        let command = |subcommand: &[&str]| Settings::safe(&program, &project, subcommand).command;
+        let command = |subcommand: &[&str]| Settings::safe().command(&program, &version, &project, subcommand);
         // One after the other: the first may renew the sign-in, which two processes must not do at once.
         let models = Process::output(command(&["debug", "models"])).await;
         let (config, sign_in) = match ask_app_server(command(&["app-server"]), &project).await {

@@ -81,8 +81,8 @@ impl Server {
     async fn start(setup: &Arc<Setup>, is_lean: bool, rejected: &Rejected) -> Result<Self, Error> {
         loop {
             let mut scratch = Scratch::new(&setup.program)?;
-            let settings = Settings::for_turns(setup, &["app-server"], is_lean, &mut scratch, rejected)?;
-            match Rpc::start(settings.command).await {
+            let settings = Settings::for_turns(setup, is_lean, &mut scratch, rejected)?;
+            match Rpc::start(settings.command(&setup.program, &setup.version, &setup.project, &["app-server"])).await {
                 Err(error) if rejected.learn(setup, &settings.optional, &error) => {}
                 started => return Ok(Self { rpc: started?.0, setup: setup.clone(), is_lean, _scratch: scratch }),
             }

@@ -33,7 +33,7 @@ fn in_turns(fault: &str) -> String {
 /// Passes the app server's input through `sed`, to stand for another protocol.
 fn edited_input(edit: &str) -> String {
     let filter = format!(r#"while read -r line; do printf '%s\n' "$line" | sed '{edit}'; done"#);
-    format!(r#"if [ "$1" = app-server ]; then {filter} | "$codex" "$@"; exit; fi"#)
+    format!(r#"case "$*" in *app-server*) {filter} | "$codex" "$@"; exit;; esac"#)
 }
 
 async fn an_old_version_is_refused(transport: Transport) {
@@ -115,7 +115,7 @@ async fn a_flood_of_events_can_be_cancelled() {
 #[tokio::test]
 async fn a_server_that_fails_before_the_turn_gives_way_to_exec() {
     for fault in [
-        r#"[ "$1" != app-server ] || exit 1"#.into(),
+        r#"case "$*" in *app-server*) exit 1;; esac"#.into(),
         edited_input("s,thread/start,thread/begin,"),
         edited_input("s,turn/start,turn/begin,"),
         edited_input("/turn.start/d"),

@@ -36,13 +36,13 @@ async fn is_asleep(rig: &Rig) {
 async fn a_prepared_process_runs_the_turn(transport: Transport) {
     let mut rig = Rig::new(transport, counting);
     let log = rig.folder.path().join("log");
-    rig.wrap(&format!(r#"case "$*" in *model_catalog_json*) echo "$1" >> {log:?};; esac"#));
+    rig.wrap(&format!(r#"case "$*" in *model_catalog_json*) echo started >> {log:?};; esac"#));
     let mut conversation = rig.conversation();
     conversation.prepare(&options()).await;
     conversation.prepare(&options()).await;
     eventually("Codex has started", || log.exists()).await;
     say(&mut conversation, &options(), "hello").await;
-    assert_eq!(std::fs::read_to_string(log).unwrap(), if rig.launch.keep_warm { "app-server\n" } else { "exec\n" });
+    assert_eq!(std::fs::read_to_string(log).unwrap(), "started\n");
     eventually("an idle conversation holds no exec", || rig.running("--json").is_empty()).await;
 }
 

@@ -61,12 +61,15 @@ impl Config {
         files.push(home.join("auth.json"));
 
         let mut disabled_servers = toml::Table::new();
-        for config in [effective].into_iter().chain(layers.iter().map(|layer| &layer["config"])) {
+        let configs = || [effective].into_iter().chain(layers.iter().map(|layer| &layer["config"]));
+        for config in configs() {
             for (name, server) in config["mcp_servers"].as_object().into_iter().flatten() {
                 disabled_servers.entry(name).or_insert_with(|| disabled(server));
             }
         }
-        let carry = |key: &'static str| Some((key, text(key.split('.').fold(effective, |table, name| &table[name]))?));
+        let carry = |key: &'static str| {
+            Some((key, configs().find_map(|config| text(key.split('.').fold(config, |table, name| &table[name])))?))
+        };
         Some(Self {
             is_needed: users.iter().any(|layer| ROUTING.iter().any(|key| layer["config"].pointer(key).is_some())),
             provider: text(&effective["model_provider"]).filter(|provider| provider != "openai"),
