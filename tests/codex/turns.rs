@@ -12,7 +12,7 @@ use crate::rig::*;
 
 on_both_transports!(
     a_turn_carries_its_options_and_brings_the_last_answer,
-    a_turn_may_end_without_an_answer,
+    commentary_is_no_answer,
     the_model_reads_files_and_the_projects_agents_file,
     preparing_sends_nothing_and_binds_no_options,
     later_turns_see_earlier_ones_and_no_others,
@@ -30,7 +30,7 @@ on_both_transports!(
 async fn a_turn_carries_its_options_and_brings_the_last_answer(transport: Transport) {
     let answer = "é漢字🎮\t\"x\"\n".repeat(5000);
     let response =
-        Response::new().reasoning("**Reading**\n\nSlowly.").message("draft").message(&answer).commentary("bye");
+        Response::new().reasoning("**Reading**\n\nSlowly.").commentary("hi").message("draft").message(&answer);
     let rig = Rig::new(transport, move |_| response.clone());
     let catalog = rig.codex.catalog(&rig.launch).await.unwrap();
     let model = catalog.models.iter().rfind(|model| model.fast_tier).unwrap().id.clone();
@@ -57,9 +57,19 @@ async fn a_turn_carries_its_options_and_brings_the_last_answer(transport: Transp
     assert!(preview == if transport == Transport::Warm { &answer } else { "" });
 }
 
-async fn a_turn_may_end_without_an_answer(transport: Transport) {
-    let rig = Rig::new(transport, |_| Response::new().commentary("Thinking about it."));
-    assert_eq!(rig.ask("hello").await.0.unwrap().text, None);
+async fn commentary_is_no_answer(transport: Transport) {
+    let rig = Rig::new(transport, |request| match &*request.prompt() {
+        "silence" => Response::new(),
+        "chatter" => Response::new().commentary("bye"),
+        _ => Response::answer("done").commentary("bye"),
+    });
+    // An older `codex exec` does not say which messages are commentary.
+    let version: semver::Version = rig.codex.status(&rig.launch).await.unwrap().version.parse().unwrap();
+    let is_marked = transport == Transport::Warm || version >= semver::Version::new(0, 177, 4);
+    for (prompt, answer) in [("silence", None), ("chatter", None), ("both", Some("done"))] {
+        let text = rig.ask(prompt).await.0.unwrap().text;
+        assert!(text.as_deref() == answer || !is_marked && text.as_deref() == Some("bye"), "{prompt}: {text:?}");
+    }
 }
 
 async fn the_model_reads_files_and_the_projects_agents_file(transport: Transport) {
