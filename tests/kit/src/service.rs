@@ -121,11 +121,12 @@ impl Drop for Service {
 /// The plain launch that benchmarks compare Godex with. `codex` is a launcher or the user's own; the prompt goes on stdin.
 pub fn baseline_command(codex: &Path, project: &Path, schema: &Path) -> Command {
     let mut command = Command::new(codex);
-    command.args(["exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"]);
-    command.args(["--ignore-user-config", "--ignore-rules", "--output-schema"]).arg(schema);
+    // After the subcommand, these would make an older Codex drop the launcher's own.
     for setting in ["model_reasoning_effort=low", "web_search=cached", "features.image_generation=false"] {
         command.args(["-c", setting]);
     }
+    command.args(["exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"]);
+    command.args(["--ignore-user-config", "--ignore-rules", "--output-schema"]).arg(schema);
     command.arg("-").current_dir(project);
     command
 }
