@@ -129,8 +129,8 @@ pub fn read_types(accesses: &mut [Access], answers: &[(usize, String)]) {
     static OBJECT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^Only "String" .* for type "([^"]+)""#));
     for (id, message) in answers {
         let Some(found) = OBJECT.captures(message) else { continue };
-        // Godot checks the members of enums, which it spells `Owner.Name`, and of classes used as values.
-        let is_enum = found[1].contains('.') && !found[1].ends_with(".gd");
+        // Godot itself checks the members of classes used as values and of enums, global (`Key`) or not (`Owner.Name`).
+        let is_enum = found[1] == accesses[*id].receiver || found[1].contains('.') && !found[1].ends_with(".gd");
         if !is_enum && !matches!(&found[1], "GDScript" | "GDScriptNativeClass") {
             accesses[*id].class = Some(found[1].to_owned());
         }

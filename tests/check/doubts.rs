@@ -91,6 +91,7 @@ fn members_that_may_exist_are_not() {
         "print(event.pressed, body.position.x, data.anything, any.anything, any.a.b(), body.script)",
         "print(Game.Mode.keys(), Game.Mode.EASY, Enemy.new().health, Vector2.ZERO.x, Node.ProcessMode.PROCESS_MODE_ALWAYS)",
         "if body.has_method(\"later\"): body.later()",
+        "print(Side.SIDE_TOP, Key.KEY_A, Error.OK, Variant.Type.TYPE_INT)",
         "body.CSharpMethod()",
         "data.keys().map(func(body): return body.anything)",
         "match any:",
