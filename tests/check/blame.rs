@@ -77,7 +77,7 @@ fn an_edit_answers_for_what_it_breaks_elsewhere() {
     "#]],
     );
     rig.finds("-extends Node2D\n+extends Node\nfunc c() -> void:\n\tprint(position)", expect![[r#"
-        error: Line 3, `print(position)`: Identifier "position" not declared in the current scope. Nearest: `set_position`, `get_position`, `global_position`.
+        error: Line 3, `print(position)`: Identifier "position" not declared in the current scope. Nearest: `Node2D.set_position`, `Node2D.get_position`, `Node2D.global_position`.
     "#]]);
     rig.finds(
         "+func a() -> void:\n+\tprint(1)\nfunc a() -> void:\n\tprint(2)",
