@@ -116,3 +116,9 @@ fn codex_ends_with_an_editor_that_is_killed() {
         );
     }
 }
+
+#[test]
+fn random_disturbances_lose_nothing() {
+    let tally = godex_testkit::soak::run(46, 30);
+    assert!(tally.faults() == 0 && tally.landed > 15, "{tally:?}\n{}", tally.wrong_texts.join("\n"));
+}

@@ -5,3 +5,5 @@ pub mod editor;
 pub mod rig;
 pub mod service;
 pub mod tools;
+pub mod meter;
+pub mod soak;
