@@ -21,14 +21,19 @@ fn breadth() {
     let rig = Rig::start(Editor::builder().setting("GodexCLI/keep_warm", true));
     meter::attach(&rig);
     println!("Medians of {ROUNDS}, with keep_warm and no network delay. A frame is 6.9 ms.");
-    println!("lines | µs a key with 0, 1, 4 requests | ms, last key to request: #I, #F, shortcut | ms, answer to buffer: unchecked, checked, 4 at once | longest step, ms");
+    println!(
+        "lines | µs a key with 0, 1, 4 requests | ms, last key to request: #I, #F, shortcut | ms, answer to buffer: unchecked, checked, 4 at once | longest step, ms"
+    );
     for size in SIZES {
         rig.open(&format!("res://lines_{size}.gd"), &script(size));
         meter::time_handlers(&rig);
         let middle = size / 2 / 5 * 5 + 3;
         let reset = || {
             rig.run("while edit.has_undo(): edit.undo()\nawait d.frames(2)");
-            rig.run_with("edit.set_caret_line(args)\nedit.set_caret_column(999)\nedit.center_viewport_to_caret()", middle);
+            rig.run_with(
+                "edit.set_caret_line(args)\nedit.set_caret_column(999)\nedit.center_viewport_to_caret()",
+                middle,
+            );
         };
         let keys = [0, 1, 4].map(|count| {
             reset();
@@ -44,12 +49,16 @@ fn breadth() {
                 measure()
             })))
         };
-        let fires = [("\n#I a /", "#"), ("\n#F a\nprint(1)\n/", "#"), ("", "")].map(|(typed, key)| sample(&|| fire(&rig, typed, key)));
+        let fires = [("\n#I a /", "#"), ("\n#F a\nprint(1)\n/", "#"), ("", "")]
+            .map(|(typed, key)| sample(&|| fire(&rig, typed, key)));
         let lands = [(false, 1), (true, 1), (true, 4)].map(|(check, count)| {
             rig.set("check_before_apply", check);
             sample(&|| finish(&rig, &start(&rig, count), count))
         });
-        println!("{size:5} | {keys:.1?} | {fires:.1?} | {lands:.1?} | {:.1}", meter::read(&rig).longest_step as f64 / 1000.0);
+        println!(
+            "{size:5} | {keys:.1?} | {fires:.1?} | {lands:.1?} | {:.1}",
+            meter::read(&rig).longest_step as f64 / 1000.0
+        );
         reset();
     }
     rig.run("await d.sleep(2)");
@@ -72,7 +81,8 @@ fn breadth() {
 fn start(rig: &Rig, count: usize) -> Gate {
     let (gate, before) = (Gate::default(), rig.service.requests().len());
     for index in 0..count {
-        let fields = json!({ "code": format!("total += extra_{index}"), "declarations": [format!("var extra_{index} := 1")] });
+        let fields =
+            json!({ "code": format!("total += extra_{index}"), "declarations": [format!("var extra_{index} := 1")] });
         rig.reply_after("", Response::new().gate(&gate), fields);
         rig.type_burst("\n#I add /#");
     }
@@ -141,7 +151,8 @@ fn memory() {
 }
 
 fn script(lines: usize) -> String {
-    let function = |index| format!("\nfunc step_{index}(total: int) -> int:\n\ttotal += {index}\n\ttotal *= 2\n\treturn total\n");
+    let function =
+        |index| format!("\nfunc step_{index}(total: int) -> int:\n\ttotal += {index}\n\ttotal *= 2\n\treturn total\n");
     format!("extends Node\n{}", (0..lines / 5).map(function).collect::<String>())
 }
 

@@ -73,9 +73,12 @@ fn simulated(project: &Path) {
 
     let case = fix_case();
     let edits = [20, 50, 80].map(|n| json!({ "find": format!("{n}) * scale"), "replace": format!("{n}) / scale") }));
-    let whole = [20, 50, 80].iter().fold(block(), |code, n| code.replace(&format!("{n}) * scale"), &format!("{n}) / scale")));
+    let whole =
+        [20, 50, 80].iter().fold(block(), |code, n| code.replace(&format!("{n}) * scale"), &format!("{n}) / scale")));
     println!("A 3-line change in a 100-line block, scripted, at {TOKENS_A_SECOND} tokens a second:");
-    for (name, warm, fields) in [("baseline", None, json!({ "code": whole })), ("default", Some(false), json!({ "edits": edits }))] {
+    for (name, warm, fields) in
+        [("baseline", None, json!({ "code": whole })), ("default", Some(false), json!({ "edits": edits }))]
+    {
         let (sender, size) = std::sync::mpsc::channel();
         rig.respond("", move |request| {
             let answer = rig::answer(request, &fields).to_string();
@@ -83,7 +86,11 @@ fn simulated(project: &Path) {
             Response::answer(answer).pace(TOKENS_A_SECOND)
         });
         let (start, end, _) = run(&rig, rig.service.launcher(), &case, warm);
-        println!("  {name:10} {:6} bytes of output, done after {:.1} s", size.recv().expect("it was answered"), end - start);
+        println!(
+            "  {name:10} {:6} bytes of output, done after {:.1} s",
+            size.recv().expect("it was answered"),
+            end - start
+        );
     }
 }
 
@@ -92,7 +99,7 @@ fn live(project: &Path) {
     let codex = which::which("codex").expect("--live needs `codex` on the PATH, signed in");
     eprintln!("--live sends 12 real requests on your own Codex sign-in, and SPENDS CREDITS. Press Enter to go on.");
     assert!(std::io::stdin().read_line(&mut String::new()).is_ok_and(|read| read > 0), "Nothing was sent.");
-    let editor = builder(project).with_own_sign_in().setting("GodexCLI/codex_executable", &codex).start();
+    let editor = builder(project).with_users_sign_in().setting("GodexCLI/codex_executable", &codex).start();
     for case in [insert_case(project), fix_case()] {
         println!("{}", case.keys.trim());
         for (name, warm) in [("baseline", None), ("default", Some(false)), ("keep_warm", Some(true))].repeat(2) {
@@ -114,14 +121,19 @@ fn run(editor: &Editor, codex: &Path, case: &Case, warm: Option<bool>) -> (f64, 
     editor.run_with("edit.text = args\nawait d.sleep(2)", &case.text);
     let mut start = Value::Null;
     let report = editor.report_of(|| start = editor.run_with(TYPE, json!([case.line, case.keys])));
-    (start.as_f64().expect("a time"), unix_time(Instant::now()), report.lines().last().unwrap_or_default().trim().into())
+    (
+        start.as_f64().expect("a time"),
+        unix_time(Instant::now()),
+        report.lines().last().unwrap_or_default().trim().into(),
+    )
 }
 
 fn baseline(codex: &Path, project: &Path, prompt: &str) -> (f64, f64, String) {
     let schema = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("schemas/insert_schema.json");
     let start = unix_time(Instant::now());
     let mut command = service::baseline_command(codex, project, &schema);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Codex starts");
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Codex starts");
     child.stdin.take().expect("piped").write_all(prompt.as_bytes()).expect("Codex reads");
     let mut lines = BufReader::new(child.stdout.take().expect("piped")).lines().map_while(Result::ok);
     let last = lines.find(|line| line.contains("turn.completed") || line.contains("turn.failed"));
@@ -137,7 +149,13 @@ fn insert_case(project: &Path) -> Case {
     all.dedup_by(|a, b| a.path == b.path);
     let sample = &all[all.len() / 2];
     let (text, line) = (sample.source.to_string(), sample.body.end - 1);
-    let lines = Script::new(&text).lines.iter().skip(line.saturating_sub(20)).take(40).map(|line| line.text).collect::<Vec<_>>();
+    let lines = Script::new(&text)
+        .lines
+        .iter()
+        .skip(line.saturating_sub(20))
+        .take(40)
+        .map(|line| line.text)
+        .collect::<Vec<_>>();
     let plain = plain(&lines.join("\n"), PROMPT);
     Case { path: sample.path.clone(), keys: format!("\n#I {PROMPT} /#"), text, line, plain }
 }
@@ -145,7 +163,13 @@ fn insert_case(project: &Path) -> Case {
 fn fix_case() -> Case {
     let request = "divide instead in the lines for 20, 50 and 80";
     let plain = plain(&block(), &format!("Rewrite this block and give all of it back: {request}"));
-    Case { path: "res://godex_bench.gd".into(), text: format!("extends Node\n\n{}\n", block()), line: 1, keys: format!("#F {request} /#"), plain }
+    Case {
+        path: "res://godex_bench.gd".into(),
+        text: format!("extends Node\n\n{}\n", block()),
+        line: 1,
+        keys: format!("#F {request} /#"),
+        plain,
+    }
 }
 
 fn block() -> String {

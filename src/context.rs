@@ -28,10 +28,12 @@ pub fn instructions(project: &Path) -> Result<String, ContextError> {
     Ok(format!("{}\n\n{}\n", read(project, built_in!("base.md"))?, read(project, built_in!("gdscript_guardrails.md"))?))
 }
 
-pub fn task(project: &Path, mode: Mode) -> Result<Vec<String>, ContextError> {
+/// `shape` is the mode whose schema the answer has.
+pub fn task(project: &Path, mode: Mode, shape: Mode) -> Result<Vec<String>, ContextError> {
     let files: &[_] = match mode {
         Mode::Insert => &[built_in!("insert.md")],
         Mode::Fix => &[built_in!("fix.md")],
+        Mode::Refine if shape == Mode::Insert => &[built_in!("refine.md")],
         Mode::Refine => &[built_in!("fix.md"), built_in!("refine.md")],
         Mode::Ask => &[built_in!("ask.md")],
     };
@@ -60,7 +62,7 @@ mod tests {
         std::fs::create_dir_all(project.path().join(FOLDER)).unwrap();
         std::fs::write(project.path().join(FOLDER).join("insert.md"), bytes).unwrap();
         assert!(instructions(project.path()).unwrap().starts_with("You are Godex"));
-        task(project.path(), Mode::Insert)
+        task(project.path(), Mode::Insert, Mode::Insert)
     }
 
     #[test]

@@ -43,7 +43,7 @@ pub fn rows(old: &[&str], new: &[&str]) -> Vec<Row> {
         };
         steps.iter().flat_map(|step| step.iter_changes(old, new)).map(row).collect()
     };
-    similar::group_diff_ops(steps(old, new), 2).into_iter().map(group).collect::<Vec<_>>().join(&Row::Gap)
+    similar::group_diff_ops(steps(old, new), 1).into_iter().map(group).collect::<Vec<_>>().join(&Row::Gap)
 }
 
 /// Where `wanted` stands in `lines`, if it does so exactly once.

@@ -129,7 +129,10 @@ impl Entry {
             Progress::Codex(Event::Tool(text)) => self.message = one_line(&text),
             Progress::Codex(Event::Reconnecting(_)) => self.message = "reconnecting".into(),
             Progress::Codex(Event::Notice(text)) => self.note(&text),
-            Progress::Codex(Event::Text(text)) if self.stream.len() < MAX_STREAM_BYTES => self.stream += &text,
+            Progress::Codex(Event::Text(text)) if self.stream.len() < MAX_STREAM_BYTES => {
+                self.stream += &text;
+                self.message = "writing".into();
+            }
             Progress::Codex(Event::Text(_)) => {}
             Progress::Codex(Event::TextReset) => self.stream.clear(),
         }

@@ -6,6 +6,8 @@ use crate::gdscript::{Script, indent_of};
 use crate::marker::{Marker, Mode};
 use crate::target::{self, Target};
 
+const SHORT_LINES: usize = 12;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Intent {
     pub mode: Mode,
@@ -16,6 +18,8 @@ pub struct Intent {
 #[derive(Debug, Clone)]
 pub struct Request {
     pub intent: Intent,
+    /// The mode whose schema the answer has.
+    pub shape: Mode,
     pub path: String,
     /// The buffer, with only the indent left of each marker line.
     pub text: String,
@@ -32,6 +36,7 @@ pub struct Request {
 pub struct Lineage {
     earlier_prompts: Vec<String>,
     last: Intent,
+    shape: Mode,
     code_before_last: Vec<String>,
     pub turns_before_last: usize,
     pub declarations: Vec<Declaration>,
@@ -53,6 +58,7 @@ impl Request {
         let mut lines: Vec<&str> =
             lines.iter().zip(lines.iter().enumerate().map(unmarked)).map(|(line, end)| &line[..end]).collect();
         let mut request = Self {
+            shape: intent.mode,
             intent,
             path,
             text: String::new(),
@@ -63,7 +69,11 @@ impl Request {
         };
         match revised {
             Some(lineage) if request.intent.prompt.is_empty() => request.ask_again(lineage, &mut lines),
-            Some(lineage) => request.earlier_prompts.push(lineage.last.prompt.clone()),
+            Some(lineage) => {
+                request.earlier_prompts.push(lineage.last.prompt.clone());
+                // A new schema makes Codex send the whole thread again, which only edits of a long block pay for.
+                request.shape = if request.target.block.len() > SHORT_LINES { Mode::Fix } else { lineage.shape };
+            }
             None => {}
         }
         Self { text: lines.join("\n"), ..request }
@@ -85,6 +95,7 @@ impl Request {
         lines.splice(self.target.block.clone(), before);
         self.target = Target { block, markers: if was_insert { vec![start] } else { Vec::new() } };
         self.intent = Intent { effort: self.intent.effort.or(lineage.last.effort), ..lineage.last.clone() };
+        self.shape = lineage.shape;
         self.roll_back = Some(lineage.turns_before_last);
     }
 }
@@ -94,6 +105,7 @@ impl Lineage {
         Self {
             earlier_prompts: request.earlier_prompts.clone(),
             last: request.intent.clone(),
+            shape: request.shape,
             code_before_last: request.target.code(&request.script()).into_iter().map(str::to_owned).collect(),
             turns_before_last,
             declarations: Vec::new(),

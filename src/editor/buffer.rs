@@ -9,7 +9,9 @@ use godot::prelude::*;
 pub fn apply(edit: &mut Gd<CodeEdit>, plan: &Plan, target: &Target) {
     let top = edit.get_first_visible_line();
     let caret = edit.get_caret_line() as usize;
-    let follows = target.markers.contains(&caret) && target.block.contains(&caret) && !plan.result.is_empty();
+    // A caret that is still on a marker in or just below the block goes to the end of the result.
+    let is_at_block = (target.block.start..=target.block.end).contains(&caret);
+    let follows = target.markers.contains(&caret) && is_at_block && !plan.result.is_empty();
     let follows = follows && edit.get_caret_count() == 1 && !edit.has_selection();
 
     edit.begin_complex_operation();

@@ -29,6 +29,18 @@ pub enum Event {
     ThemeChanged,
 }
 
+pub trait Listen {
+    /// `connect`, for a callable that is linked to a node and ends with it. gdext's own `connect` would keep the
+    /// callable for a hot reload, which Godex never does, and print a warning about that as the editor exits.
+    fn listen(&self, signal: &str, callable: &Callable);
+}
+
+impl<T: Inherits<Object>> Listen for Gd<T> {
+    fn listen(&self, signal: &str, callable: &Callable) {
+        self.clone().upcast::<Object>().call("connect", &[signal.to_variant(), callable.to_variant()]);
+    }
+}
+
 #[derive(Clone)]
 pub struct Inbox {
     events: Rc<RefCell<VecDeque<Event>>>,

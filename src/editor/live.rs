@@ -79,8 +79,13 @@ impl Gathering {
                 }));
             }
         }
-        work.extend([Work::Settings(Listing::default()), Work::Engine]);
+        work.extend(Self::of_settings().work);
         Self { live: Live::default(), work }
+    }
+
+    /// Only what is kept between requests, so that the next one finds it ready.
+    pub fn of_settings() -> Self {
+        Self { live: Live::default(), work: vec![Work::Settings(Listing::default()), Work::Engine] }
     }
 
     /// Call once a frame until it returns the values.

@@ -11,7 +11,7 @@ use godot::classes::{CodeEdit, EditorInterface, GDScript, InputEvent, InputEvent
 use godot::prelude::*;
 
 use crate::actions::{Action, Shortcuts};
-use crate::inbox::{Event, Inbox};
+use crate::inbox::{Event, Inbox, Listen};
 use crate::overlay::Overlay;
 
 pub struct Tab {
@@ -51,10 +51,10 @@ impl Tab {
             script,
         });
         // Each connection is linked to the overlay's node, and ends with it.
-        let connect = |mut source: Gd<Node>, signal: &str, handle: fn(&Rc<Self>, &[&Variant])| {
+        let connect = |source: Gd<Node>, signal: &str, handle: fn(&Rc<Self>, &[&Variant])| {
             let weak = Rc::downgrade(&tab);
             let call = move |arguments: &[&Variant]| weak.upgrade().into_iter().for_each(|tab| handle(&tab, arguments));
-            source.connect(signal, &Callable::from_linked_fn("godex", tab.overlay.node(), call));
+            source.listen(signal, &Callable::from_linked_fn("godex", tab.overlay.node(), call));
         };
         let edit = || tab.edit.clone().upcast();
         connect(edit(), "gui_input", |tab, arguments| tab.on_input(&arguments[0].to()));
@@ -73,8 +73,7 @@ impl Tab {
     }
 
     pub fn path(&self) -> String {
-        let path = self.script.get_path().to_string();
-        if path.starts_with("res://") { path } else { "res://unsaved.tscn::script".into() }
+        crate::live::script_path(&self.script)
     }
 
     /// With every span up to date. Let go of it before changing the buffer.

@@ -71,10 +71,10 @@ pub async fn run(services: Arc<Services>, mut order: Order, live: Live, news: Un
 impl Conduct {
     async fn converse(&mut self, live: Live) -> Result<Outcome, Failure> {
         let (services, order) = (Arc::clone(&self.services), Arc::clone(&self.order));
-        let (request, settings, mode) = (&order.request, &order.settings, order.request.intent.mode);
+        let (request, settings, shape) = (&order.request, &order.settings, order.request.shape);
         let launch = services.launch(settings)?;
-        let mut task = context::task(&services.root, mode)?;
-        task.extend((!settings.use_output_schema).then(|| prompt::shape(&answer::schema(mode).text)));
+        let mut task = context::task(&services.root, request.intent.mode, shape)?;
+        task.extend((!settings.use_output_schema).then(|| prompt::shape(&answer::schema(shape).text)));
         self.tell(Progress::Instructions(launch.instructions.clone()));
         let (facts, catalog, diagnostics) =
             tokio::join!(self.gather(live), services.codex.catalog(&launch), self.diagnose());
@@ -95,11 +95,11 @@ impl Conduct {
 
         let outcome = loop {
             let choice = route.resolve(&catalog);
-            let options = choice.options(settings, mode);
+            let options = choice.options(settings, shape);
             self.tell(Progress::Attempt { choice, message: message.text.clone() });
             let reply = thread.conversation.turn(&options, message, |event| self.tell(Progress::Codex(event))).await?;
             self.tell(Progress::Replied { usage: reply.usage, sent: reply.sent });
-            let (stage, text) = match answer::parse(mode, reply.text.as_deref())? {
+            let (stage, text) = match answer::parse(shape, reply.text.as_deref())? {
                 Answer::Explanation { markdown, summary } => break Outcome::Explanation { markdown, summary },
                 Answer::Decline { reason } => break self.policy.settle(Outcome::Declined(reason)),
                 Answer::Escalate { to } => {

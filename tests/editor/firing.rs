@@ -96,12 +96,19 @@ fn a_pasted_marker_waits_and_a_floating_editor_fires() {
     assert_has(&rig.drawn(), &["runs this"]);
     assert!(rig.service.requests().is_empty());
 
-    rig.run("EditorInterface.get_script_editor().find_children('*', 'ScreenSelect', true, false)[0].request_open_in_screen.emit(0)");
+    rig.run(
+        "var window = Window.new()
+window.size = Vector2i(800, 500)
+d.add_child(window)
+d.kept.home = EditorInterface.get_script_editor().get_parent()
+EditorInterface.get_script_editor().reparent(window)",
+    );
     rig.frames(10);
     rig.run("edit.grab_focus()");
     rig.press("backspace");
     rig.ask("#", code("print(1)"));
     assert_eq!(rig.text(), body("print(1)"));
+    rig.run("EditorInterface.get_script_editor().reparent(d.kept.home)");
     rig.finish();
 }
 
@@ -128,5 +135,7 @@ fn limits_hold_from_both_sides() {
     assert!(report.starts_with("applied") && !report.contains("Not checked"), "{report}");
     assert!(rig.text() == format!("{functions}func last() -> void:\n\tpass\n\tprint(f7())\n"));
     assert_eq!(rig.service.requests().len(), 3);
+    // Godot takes minutes over its own outline of so many functions.
+    rig.run("edit.text = ''");
     rig.finish();
 }

@@ -44,7 +44,8 @@ fn each_marker_lands_in_one_undo_step(rig: Rig) {
 
 #[test]
 fn marks_carets_and_the_view_stay() {
-    let rig = Rig::start(Editor::builder());
+    // Godot's debugger leaks a row of its list for each breakpoint that moves, whoever moves it.
+    let rig = Rig::start(Editor::builder().allow("leaked at exit"));
     let block: String = (0..5).map(|index| format!("func f{index}():\n\tprint({index})\n\tpass\n\n")).collect();
     let below = "# filler\n".repeat(300);
     rig.script(&format!("#F\n{block}$0\n{below}"));

@@ -75,6 +75,7 @@ fn tour(name: &str, builder: godex_testkit::editor::Builder) {
     let answer = "**Yes.** `Node.queue_free()` waits until the end of the frame, so:\n\n- signals still arrive\n- a `Timer` keeps running\n\n\
                   ```gdscript\nif is_instance_valid(enemy):\n\tenemy.hurt(10)\n```";
     rig.reply(json!({ "answer": answer, "summary": "It is freed after this frame." }));
+    rig.run("edit.set_caret_column(99)");
     rig.report_of(|| rig.type_burst("\n#A is it safe? /#"));
     shoot("7-answer", "keeps running");
     click(&rig, "Check the set-up");

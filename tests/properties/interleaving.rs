@@ -61,7 +61,8 @@ impl Buffer {
         let from = if count == new.len() { start } else { start.saturating_sub(1) };
         let length = new.len();
         self.history.push((start, length, self.lines.splice(start..start + count, new).collect()));
-        self.document.replace(from..start + count, self.lines[from..start + length].iter().map(|line| line.1.clone()).collect());
+        self.document
+            .replace(from..start + count, self.lines[from..start + length].iter().map(|line| line.1.clone()).collect());
     }
 
     fn identities(&self, target: &Target) -> Vec<usize> {
@@ -74,7 +75,8 @@ impl Buffer {
             return Ok(());
         };
         prop_assert_eq!(&self.identities(&target), &pending.identities);
-        let outside: Vec<Line> = self.lines.iter().filter(|line| !pending.identities.contains(&line.0)).cloned().collect();
+        let outside: Vec<Line> =
+            self.lines.iter().filter(|line| !pending.identities.contains(&line.0)).cloned().collect();
         let answer = Body::Code(format!("answer({})\nsame()", self.identities));
         let declarations = [format!("var member{}", self.identities)];
         let Ok(plan) = plan(&self.document.script(), &target, answer, &declarations) else { return Ok(()) };

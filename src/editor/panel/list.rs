@@ -6,18 +6,18 @@ use godex::history::{Entry, Totals};
 use godot::classes::node::AutoTranslateMode;
 use godot::classes::text_server::OverrunBehavior;
 use godot::classes::tree::SelectMode;
-use godot::classes::{HSplitContainer, Label, Tree, TreeItem, VBoxContainer};
+use godot::classes::{HBoxContainer, HSplitContainer, Label, Tree, TreeItem, VBoxContainer};
 use godot::prelude::*;
 
 use super::View;
-use super::widgets::{add, expanded};
+use super::widgets::{add, button, expanded};
 use crate::actions::Action;
-use crate::inbox::{Event, Inbox};
+use crate::inbox::{Event, Inbox, Listen};
 use crate::theme::{self, Tone};
 
 /// Each column's title, share of the spare width, and least width.
 const COLUMNS: [(&str, i32, f32); 4] =
-    [("Request", 3, 90.0), ("Model", 1, 50.0), ("Time", 0, 50.0), ("Tokens", 0, 60.0)];
+    [("Request", 3, 90.0), ("Model", 2, 50.0), ("Time", 0, 58.0), ("Tokens", 0, 60.0)];
 
 pub struct List {
     tree: Gd<Tree>,
@@ -48,10 +48,12 @@ impl List {
         tree.set_theme_type_variation("TreeSecondary");
         tree.create_item();
         let source = tree.clone();
-        tree.connect("item_selected", &inbox.callable(|| Event::PanelChanged));
+        tree.listen("item_selected", &inbox.callable(|| Event::PanelChanged));
         let jump = move || selected(&source).map_or(Event::PanelChanged, |id| Event::ActOn(Action::Jump, id));
-        tree.connect("item_activated", &inbox.callable(jump));
-        let mut totals = add(&mut column, Label::new_alloc());
+        tree.listen("item_activated", &inbox.callable(jump));
+        let mut footer = add(&mut column, HBoxContainer::new_alloc());
+        let mut totals = add(&mut footer, expanded(Label::new_alloc()));
+        add(&mut footer, button("Set-up", "Tools", "Check the set-up", &inbox.callable(|| Event::Act(Action::Setup))));
         totals.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
         totals.set_mouse_filter(godot::classes::control::MouseFilter::PASS);
         totals.add_theme_color_override("font_color", Tone::Faint.color());
@@ -93,7 +95,7 @@ impl List {
         }
         self.chosen = chosen;
         let all = totals.usage.input + totals.usage.output;
-        self.totals.set_text(&format!("Total: {all} tokens in {totals}"));
+        self.totals.set_text(&format!("{all} tokens in {totals}"));
         self.totals.set_tooltip_text(&totals.to_string());
     }
 }

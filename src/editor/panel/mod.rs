@@ -11,12 +11,13 @@ use godex::diff::Row;
 use godex::history::{Entry, Totals};
 use godex::worker::Finding;
 use godot::classes::editor_dock::{DockLayout, DockSlot};
+use godot::classes::object::ConnectFlags;
 use godot::classes::{EditorDock, EditorPlugin, HSplitContainer, VBoxContainer};
 use godot::prelude::*;
 
 use crate::actions::{Action, Shortcuts};
-use crate::inbox::{Event, Inbox};
-use crate::theme;
+use crate::inbox::{Event, Inbox, Listen};
+use crate::{tab, theme};
 use detail::Detail;
 use list::List;
 use pickers::Pickers;
@@ -64,8 +65,8 @@ impl Panel {
         dock.set_default_slot(DockSlot::BOTTOM);
         dock.set_available_layouts(DockLayout::HORIZONTAL | DockLayout::FLOATING);
         dock.set_dock_shortcut(shortcuts.get(Action::Panel));
-        dock.set_custom_minimum_size(Vector2::new(0.0, theme::scaled(230.0)));
-        dock.connect("visibility_changed", &inbox.callable(|| Event::PanelChanged));
+        dock.set_custom_minimum_size(Vector2::new(0.0, theme::scaled(270.0)));
+        dock.listen("visibility_changed", &inbox.callable(|| Event::PanelChanged));
         plugin.add_dock(&dock);
         let (inbox, shortcuts) = (inbox.clone(), shortcuts.clone());
         Self {
@@ -127,8 +128,17 @@ impl Panel {
 
     fn turn_to(&mut self, page: Page, reveal: bool) {
         self.page = page;
-        if reveal {
+        if reveal && !self.is_visible() {
             self.dock.make_visible();
+            // The script gets shorter, and the line being typed on must not end up behind the panel.
+            if let Some((_, edit)) = tab::current().filter(|(_, edit)| edit.has_focus()) {
+                let (mut tree, keep_caret) = (self.dock.get_tree(), edit.callable("adjust_viewport_to_caret"));
+                tree.connect_flags(
+                    "process_frame",
+                    &keep_caret.bind(vslice![0]),
+                    ConnectFlags::ONE_SHOT | ConnectFlags::REFERENCE_COUNTED,
+                );
+            }
         }
     }
 }
@@ -136,7 +146,7 @@ impl Panel {
 impl Controls {
     fn new(dock: &mut Gd<EditorDock>, inbox: &Inbox, shortcuts: &Shortcuts) -> Self {
         let mut root = add(dock, VBoxContainer::new_alloc());
-        let pickers = Pickers::new(&mut root, inbox);
+        let pickers = Pickers::new(&mut root);
         let mut split = add(&mut root, expanded(HSplitContainer::new_alloc()));
         let list = List::new(&mut split, inbox);
         Self { detail: Detail::new(&mut split, inbox, shortcuts, dock.clone().upcast()), root, pickers, list }

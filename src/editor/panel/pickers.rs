@@ -5,9 +5,8 @@ use godex::settings::help;
 use godot::classes::{BaseButton, CheckBox, HBoxContainer, HFlowContainer, Label, OptionButton, VBoxContainer};
 use godot::prelude::*;
 
-use super::widgets::{add, button};
-use crate::actions::Action;
-use crate::inbox::{Event, Inbox};
+use super::widgets::add;
+use crate::inbox::Listen;
 use crate::settings;
 
 pub struct Pickers {
@@ -16,7 +15,7 @@ pub struct Pickers {
 }
 
 impl Pickers {
-    pub fn new(parent: &mut Gd<VBoxContainer>, inbox: &Inbox) -> Self {
+    pub fn new(parent: &mut Gd<VBoxContainer>) -> Self {
         let mut bar = add(parent, HFlowContainer::new_alloc());
         let mut menus = Vec::new();
         for (title, profile) in [("Fast", "fast"), ("Deep", "deep")] {
@@ -30,7 +29,7 @@ impl Pickers {
                 let store = move |_: &[&Variant]| {
                     settings::set(&name, &source.get_item_text(source.get_selected()).to_variant())
                 };
-                menu.clone().connect("item_selected", &Callable::from_linked_fn("godex", &menu, store));
+                menu.listen("item_selected", &Callable::from_linked_fn("godex", &menu, store));
                 menus.push((key, menu, Vec::new()));
             }
         }
@@ -40,10 +39,9 @@ impl Pickers {
             let mut check = add(&mut bar, CheckBox::new_alloc());
             check.set_text(title);
             let store = move |arguments: &[&Variant]| settings::set(key, arguments[0]);
-            check.clone().connect("toggled", &Callable::from_linked_fn("godex", &check, store));
+            check.listen("toggled", &Callable::from_linked_fn("godex", &check, store));
             (key, check)
         });
-        add(&mut bar, button("", "Tools", "Check the set-up", &inbox.callable(|| Event::Act(Action::Setup))));
         Self { menus, boxes: boxes.into() }
     }
 

@@ -6,6 +6,7 @@ use godot::classes::node::AutoTranslateMode;
 use godot::classes::{Button, ClassDb, CodeEdit, Control, EditorInterface, GDScriptSyntaxHighlighter, RichTextLabel};
 use godot::prelude::*;
 
+use crate::inbox::Listen;
 use crate::theme::{self, Tone};
 
 /// A longer view scrolls by itself, and so lays out only what is in sight.
@@ -30,7 +31,7 @@ pub fn button(text: &str, icon: &str, tooltip: &str, pressed: &Callable) -> Gd<B
     button.set_tooltip_text(tooltip);
     button.set_accessibility_name(tooltip);
     button.set_theme_type_variation(if text.is_empty() { "FlatButton" } else { "" });
-    button.connect("pressed", pressed);
+    button.listen("pressed", pressed);
     button
 }
 
@@ -68,7 +69,7 @@ pub fn prose(runs: &[Run], tone: Option<Tone>) -> Gd<RichTextLabel> {
         editor.get_script_editor().into_iter().for_each(|mut scripts| scripts.goto_help(&arguments[0].to_string()));
     };
     let open_help = Callable::from_linked_fn("godex", &label, open_help);
-    label.connect("meta_clicked", &open_help);
+    label.listen("meta_clicked", &open_help);
     label
 }
 

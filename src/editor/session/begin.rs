@@ -40,6 +40,7 @@ impl Session {
             return;
         }
         self.anticipation = Some(Anticipation { shape, at: Instant::now() });
+        self.rehearsal = Some(Gathering::of_settings());
         if let Ok(settings) = settings::read() {
             let route = Route::first(&settings, &Intent::from(&marker), block_lines);
             self.worker.anticipate(settings, route, marker.mode);

@@ -20,7 +20,8 @@ use godot::prelude::*;
 
 use crate::actions::{Action, Commands, Shortcuts};
 use crate::export::GodexExport;
-use crate::inbox::{Event, Inbox};
+use crate::inbox::{Event, Inbox, Listen};
+use crate::live::Gathering;
 use crate::panel::Panel;
 use crate::tab::{self, Tab};
 use crate::{class_db, settings};
@@ -43,6 +44,7 @@ pub struct Session {
     catalog: Option<Arc<Catalog>>,
     surveyed: Option<Settings>,
     anticipation: Option<Anticipation>,
+    rehearsal: Option<Gathering>,
     totals: Totals,
     inbox: Inbox,
     shortcuts: Shortcuts,
@@ -62,11 +64,11 @@ impl Session {
         settings::register(None);
         let (inbox, shortcuts) = (Inbox::new(&mut plugin.clone().upcast()), Shortcuts::register());
         let editor = EditorInterface::singleton();
-        if let (Some(mut scripts), Some(mut base)) = (editor.get_script_editor(), editor.get_base_control()) {
-            scripts.connect("editor_script_changed", &inbox.callable(|| Event::ScriptShown));
-            base.connect("theme_changed", &inbox.callable(|| Event::ThemeChanged));
+        if let (Some(scripts), Some(base)) = (editor.get_script_editor(), editor.get_base_control()) {
+            scripts.listen("editor_script_changed", &inbox.callable(|| Event::ScriptShown));
+            base.listen("theme_changed", &inbox.callable(|| Event::ThemeChanged));
         }
-        settings::store().connect("settings_changed", &inbox.callable(|| Event::SettingsChanged));
+        settings::store().listen("settings_changed", &inbox.callable(|| Event::SettingsChanged));
         let export = GodexExport::new_gd();
         plugin.add_export_plugin(&export);
         let mut session = Self {
@@ -78,6 +80,7 @@ impl Session {
             catalog: None,
             surveyed: None,
             anticipation: None,
+            rehearsal: None,
             totals: Totals::default(),
             panel: Panel::new(plugin.clone(), &inbox, &shortcuts),
             shown: None,
@@ -102,12 +105,13 @@ impl Session {
         class_db::serve(&mut self.class_questions);
         (0..self.jobs.len()).for_each(|index| self.advance(index));
         self.follow_survey();
+        self.rehearsal.take_if(|gathering| gathering.step().is_some());
         let is_animated =
             self.jobs.iter().any(|job| job.entry.is_running()) || self.tabs.iter().any(|tab| tab.overlay.is_glowing());
         if self.shown.is_none_or(|shown| is_animated && shown.elapsed() >= REFRESH) {
             self.show();
         }
-        is_animated || self.survey.is_some()
+        is_animated || self.survey.is_some() || self.rehearsal.is_some()
     }
 
     fn handle(&mut self, event: Event) {

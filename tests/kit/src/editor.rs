@@ -9,6 +9,7 @@
 //! ```
 
 mod builder;
+mod godex;
 mod log;
 mod processes;
 

@@ -2,8 +2,8 @@
 
 pub mod addon;
 pub mod editor;
+pub mod meter;
 pub mod rig;
 pub mod service;
-pub mod tools;
-pub mod meter;
 pub mod soak;
+pub mod tools;

@@ -163,7 +163,9 @@ impl Soak {
     }
 
     fn disturb_text(&mut self, tab: usize, kind: usize) {
-        match (kind, pending(&mut self.scripts[tab]).find(|request| !request.is_released && request.lands == Some(true))) {
+        let waiting =
+            pending(&mut self.scripts[tab]).find(|request| !request.is_released && request.lands == Some(true));
+        match (kind, waiting) {
             (4..=6, Some(request)) => {
                 type_after(&self.rig, &request.marked[0], "");
                 self.rig.press("escape");
@@ -211,7 +213,9 @@ impl Soak {
         }
         if actual != text(&expected) {
             let reports = self.rig.reports().into_iter().rev().take(5).collect::<Vec<_>>().join("\n");
-            self.tally.wrong_texts.push(format!("{actual}--- should be ---\n{}--- after ---\n{reports}", text(&expected)));
+            self.tally
+                .wrong_texts
+                .push(format!("{actual}--- should be ---\n{}--- after ---\n{reports}", text(&expected)));
         }
         self.scripts[tab] = if kept.len() > LONGEST_SCRIPT { self.new_script() } else { kept };
         if actual != text(&self.scripts[tab]) {
@@ -261,7 +265,10 @@ fn pending(script: &mut [Item]) -> impl Iterator<Item = &mut Pending> {
 }
 
 fn text(script: &[Item]) -> String {
-    script.iter().filter_map(|item| if let Item::Line(line) = item { Some(format!("{line}\n")) } else { None }).collect()
+    script
+        .iter()
+        .filter_map(|item| if let Item::Line(line) = item { Some(format!("{line}\n")) } else { None })
+        .collect()
 }
 
 fn path(tab: usize) -> String {
