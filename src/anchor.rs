@@ -18,7 +18,8 @@ pub struct Anchor {
 struct Fingerprint {
     /// Each line's text, and how many different depths of the block lie left of it.
     code: Vec<(usize, String)>,
-    markers: Vec<String>,
+    /// Each marker's text, and its place if it is inside the block.
+    markers: Vec<(Option<usize>, String)>,
     in_string: bool,
 }
 
@@ -72,9 +73,12 @@ impl Fingerprint {
             let rank = if is_indented(&line) { depths.partition_point(|depth| *depth < line.depth()) } else { 0 };
             (rank, text.to_owned())
         };
+        let marker = |line: &usize| {
+            (target.block.contains(line).then(|| line - target.block.start), lines[*line].trim().to_owned())
+        };
         Self {
             code: code.lines.iter().map(essence).collect(),
-            markers: target.markers.iter().map(|line| lines[*line].trim().to_owned()).collect(),
+            markers: target.markers.iter().map(marker).collect(),
             in_string: document.starts_in_string(target.block.start),
         }
     }

@@ -156,7 +156,6 @@ for label in dock.find_children('*', 'RichTextLabel', true, false):
 
     rig.script(BODY);
     click(&rig, "fast_model");
-    rig.screenshot("/tmp/w/pick.png");
     pick(&rig, "gpt-5.5");
     rig.run("edit.grab_focus()");
     let _gate = rig.hold("#I x /#", code("pass"));

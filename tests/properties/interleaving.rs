@@ -3,6 +3,8 @@
 //! Every block is the same text, so only tracking can tell them apart. The lines here carry identities that the
 //! document never sees, and each edit reaches the document in the steps in which Godot reports it.
 
+use std::collections::BTreeSet;
+
 use godex::anchor::Anchor;
 use godex::document::Document;
 use proptest::prelude::*;
@@ -32,7 +34,7 @@ struct Buffer {
 
 struct Pending {
     anchor: Anchor,
-    identities: Vec<usize>,
+    identities: BTreeSet<usize>,
     is_disturbed: bool,
 }
 
@@ -65,7 +67,7 @@ impl Buffer {
             .replace(from..start + count, self.lines[from..start + length].iter().map(|line| line.1.clone()).collect());
     }
 
-    fn identities(&self, target: &Target) -> Vec<usize> {
+    fn identities(&self, target: &Target) -> BTreeSet<usize> {
         (0..self.lines.len()).filter(|line| target.touches(*line)).map(|line| self.lines[line].0).collect()
     }
 
