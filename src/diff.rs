@@ -41,7 +41,8 @@ pub fn rows(old: &[&str], new: &[&str]) -> Vec<Row> {
             similar::ChangeTag::Delete => Row::Removed(change.value().into()),
             similar::ChangeTag::Insert => Row::Added(change.value().into()),
         };
-        steps.iter().flat_map(|step| step.iter_changes(old, new)).map(row).collect()
+        let is_blank = |row: &Row| matches!(row, Row::Same(text) if text.trim().is_empty());
+        steps.iter().flat_map(|step| step.iter_changes(old, new)).map(row).skip_while(is_blank).collect()
     };
     similar::group_diff_ops(steps(old, new), 1).into_iter().map(group).collect::<Vec<_>>().join(&Row::Gap)
 }

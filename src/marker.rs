@@ -2,6 +2,7 @@
 
 use crate::document::Document;
 use crate::gdscript::{Piece, Scanner};
+use crate::target::MAX_BLOCK_LINES;
 
 pub const MAX_PROMPT_CHARACTERS: usize = 8_000;
 
@@ -65,7 +66,7 @@ pub fn read(document: &Document, line: usize) -> Option<Reading> {
     let ((opener, first), (closer, last)) = match here.1 {
         Shape::Wrong(mistake) => return Some(Reading::Wrong(mistake)),
         Shape::Opener { mode: Mode::Fix, closer: None, .. } => {
-            let below = (line + 1..document.lines().len()).find_map(block_end);
+            let below = (line + 1..document.lines().len()).take(MAX_BLOCK_LINES + 1).find_map(block_end);
             (here.clone(), below.filter(|(_, shape)| matches!(shape, Shape::Closer(_))).unwrap_or(here))
         }
         Shape::Opener { .. } => (here.clone(), here),

@@ -106,7 +106,8 @@ mod tests {
 
     fn block(text: &str) -> Result<Range<usize>, Mistake> {
         let document = Document::new(text);
-        let Some(Reading::Closed(marker)) = marker::read(&document, 0) else { panic!("no marker in {text}") };
+        let closer = document.lines().iter().position(|line| line == "/#").unwrap_or(0);
+        let Some(Reading::Closed(marker)) = marker::read(&document, closer) else { panic!("no marker in {text}") };
         Target::of_marker(&document, &marker, None).map(|target| target.block)
     }
 

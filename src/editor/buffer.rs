@@ -21,6 +21,8 @@ pub fn apply(edit: &mut Gd<CodeEdit>, plan: &Plan, target: &Target) {
         let end = length(edit, last);
         edit.set_caret_line_ex(last).adjust_viewport(false).done();
         edit.set_caret_column_ex(end).adjust_viewport(false).done();
+        // A long prompt may have pushed the view to the right.
+        edit.set_h_scroll(0);
     }
     edit.end_complex_operation();
 

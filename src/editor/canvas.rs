@@ -147,7 +147,8 @@ impl Canvas {
 
     /// Opaque, so that no code shows through a label.
     fn plate(&mut self, area: Rect2, color: Color) {
-        self.node.draw_rect(area, theme::color("base_color").lerp(color, 0.16).with_alpha(1.0));
+        self.node
+            .draw_rect(area, theme::color("base_color").lerp(color, 0.16 * f64::from(color.a).powi(2)).with_alpha(1.0));
         self.node.draw_rect_ex(area.grow(-0.5), color.with_alpha(0.5)).filled(false).width(1.0).done();
     }
 

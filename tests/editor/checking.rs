@@ -18,7 +18,8 @@ fn errors_are_repaired_or_held_back(rig: Rig) {
     rig.script(BODY);
     (1..3).for_each(|index| rig.reply(code(&format!("missing_{index}()"))));
     assert_has(&rig.ask("#I x /#", code("missing_3()")), &["does not compile", "missing_3", "3 attempts"]);
-    assert_has(&rig.drawn(), &["Ctrl+Alt+Enter applies it anyway", "missing_3"]);
+    assert_has(&rig.drawn(), &["Ctrl+Alt+Enter applies it anyway"]);
+    assert_has(&crate::flow::panel_text(&rig), &["\"missing_3()\" not found", "\tmissing_3()"]);
     assert_eq!(rig.text(), body("#I x /#"));
     rig.press("ctrl+alt+enter");
     assert_eq!(rig.text(), body("missing_3()"));

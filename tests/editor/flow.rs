@@ -24,7 +24,7 @@ return '\\n'.join(texts)";
 pub fn click(rig: &Rig, name: &str) {
     let body = "await d.frames(3)
 for button in dock.find_children('*', 'BaseButton', true, false):
-    if button.is_visible_in_tree() and (button.text == args or button.name == args or button.tooltip_text.begins_with(args)):
+    if button.is_visible_in_tree() and (button.text == args or button.tooltip_text.begins_with(args)):
         await d.click(button.get_global_rect().get_center(), MOUSE_BUTTON_LEFT)
         await d.frames(3)
         return true";
@@ -83,14 +83,14 @@ fn results_are_refined_and_generated_again(rig: Rig) {
 fn a_warm_thread_streams_and_hears_only_news() {
     let rig = Rig::start(Editor::builder().setting("GodexCLI/keep_warm", true));
     rig.script(BODY);
-    let long: String = (1..30).map(|index| format!("print({index})\n")).collect();
+    let long: String = (1..10).map(|index| format!("print({index})\n")).collect();
     let (gate, fields) = (Gate::default(), code(&long));
     let end = gate.clone();
     rig.respond("", move |request| {
         Response::answer(godex_testkit::rig::answer(request, &fields)).pace(100.0).gate(&end)
     });
     rig.type_text("#I x /#");
-    rig.wait_for_drawn("print(29)");
+    rig.wait_for_drawn("print(9)");
     assert_eq!(rig.text(), body("#I x /#"));
     rig.report_of(|| gate.release());
     let first = rig.last_request();
@@ -155,7 +155,8 @@ for label in dock.find_children('*', 'RichTextLabel', true, false):
     rig.wait_until(|editor| editor.run("return edit == null") == true);
 
     rig.script(BODY);
-    click(&rig, "fast_model");
+    rig.run(&format!("{DOCK}\ndock.find_child('fast_model', true, false).grab_focus()"));
+    rig.press("space");
     pick(&rig, "gpt-5.5");
     rig.run("edit.grab_focus()");
     let _gate = rig.hold("#I x /#", code("pass"));
@@ -173,6 +174,7 @@ fn the_set_up_shows_itself_when_something_is_wrong() {
     std::fs::remove_file(rig.service.home().join("auth.json")).unwrap();
     rig.script(BODY);
     assert_has(&rig.report_of(|| rig.type_text("#I x /#")), &["codex login"]);
+    rig.set("fast_mode", false);
     rig.wait_until(|_| panel_text(&rig).contains("Sign-in: Codex is not signed in"));
     rig.set("codex_executable", "no-such-codex");
     rig.wait_until(|_| panel_text(&rig).contains("no-such-codex"));

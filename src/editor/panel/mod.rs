@@ -85,12 +85,9 @@ impl Panel {
         self.dock.is_visible_in_tree()
     }
 
-    /// `reveal` opens the panel, which never takes the keyboard from the script. Without it, what the user is
-    /// looking at stays.
+    /// `reveal` opens the panel, which never takes the keyboard from the script.
     pub fn select(&mut self, id: u64, reveal: bool) {
-        if reveal || !self.is_visible() || !matches!(self.page, Page::Request(_)) {
-            self.turn_to(Page::Request(id), reveal);
-        }
+        self.turn_to(Page::Request(id), reveal);
     }
 
     pub fn show_findings(&mut self, findings: Vec<Finding>, reveal: bool) {

@@ -165,9 +165,7 @@ impl Job {
             Status::Held(Hold::Conflict) => {
                 (Tone::Warning, format!("You edited this, so the answer waits: {}.", keys("applies it")))
             }
-            Status::Held(Hold::Errors) => {
-                (Tone::Bad, format!("Does not compile: {}. {}", keys("applies it anyway"), entry.notes.join(" ")))
-            }
+            Status::Held(Hold::Errors) => (Tone::Bad, format!("Does not compile: {}.", keys("applies it anyway"))),
             Status::Applied => (Tone::Warning, entry.notes.join(" ")),
             Status::Declined => (Tone::Warning, format!("Declined: {}", entry.message)),
             status => (Tone::of(status), entry.message.clone()),

@@ -1,6 +1,7 @@
 //! Reads what Godot printed.
 
-const SIGNS: [&str; 6] = ["ERROR:", "panicked at", "[panic", "leaked", "still in use at exit", "handle_crash"];
+const SIGNS: [&str; 7] =
+    ["ERROR:", "WARNING: godot-rust", "panicked at", "[panic", "leaked", "still in use at exit", "handle_crash"];
 const TAIL_LINES: usize = 150;
 
 /// The lines that tell of an engine error, a script error, a panic or a leak.
