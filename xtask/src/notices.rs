@@ -62,3 +62,17 @@ fn licence_texts(folder: &Path) -> Result<Vec<String>> {
     let read = |name| Ok(String::from_utf8_lossy(&fs::read(folder.join(name))?).replace("\r\n", "\n").trim().into());
     files_under(folder)?.into_iter().filter(is_licence).map(read).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn linked_crates_are_listed_and_others_are_not() {
+        let notices = super::text().unwrap();
+        for linked in ["| godot v", "| MPL-2.0 |", "| tokio v", "| windows-sys v", "Permission is hereby granted"] {
+            assert!(notices.contains(linked), "{linked} is missing");
+        }
+        for other in ["| proptest v", "| syn v", "| godex v"] {
+            assert!(!notices.contains(other), "{other} is listed");
+        }
+    }
+}
