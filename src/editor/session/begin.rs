@@ -145,7 +145,7 @@ impl Session {
         let mut job = self.job(tab, intent.clone(), &target);
         let (lineage, thread) = match revises.and_then(|id| self.index_of(id)).map(|index| &mut self.jobs[index].phase)
         {
-            Some(Phase::Landed { lineage, thread }) => (Some(&**lineage), thread.take()),
+            Some(Phase::Landed { lineage, thread }) => (Some(&**lineage), thread.take().map(|thread| *thread)),
             _ => (None, None),
         };
         let request = Request::new(intent, tab.path(), &tab.document(), target, lineage);

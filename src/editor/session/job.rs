@@ -39,7 +39,7 @@ pub enum Phase {
     Gathering(Box<(Gathering, Order)>),
     Running(Task<Update>),
     Held(Box<Held>),
-    Landed { lineage: Box<Lineage>, thread: Option<Thread> },
+    Landed { lineage: Box<Lineage>, thread: Option<Box<Thread>> },
     Ended,
 }
 

@@ -120,7 +120,7 @@ impl Session {
         job.end(Status::Applied, &checked.summary);
         job.is_shown = !checked.doubts.is_empty() || checked.unchecked.is_some() || !landing.plan.refused.is_empty();
         lineage.declarations = landing.plan.owned.clone();
-        job.phase = Phase::Landed { lineage: Box::new(lineage), thread };
+        job.phase = Phase::Landed { lineage: Box::new(lineage), thread: thread.map(Box::new) };
         if let Some(revised) = job.revises.and_then(|id| self.index_of(id)) {
             (self.jobs[revised].phase, self.jobs[revised].is_shown) = (Phase::Ended, false);
         }
