@@ -1,15 +1,19 @@
 //! A Codex process as lines in and lines out, in bounded memory.
 
 use std::collections::VecDeque;
-use std::io;
+use std::io::{self, PipeReader};
 use std::mem;
+#[cfg(unix)]
+use std::os::fd::OwnedFd as Handle;
+#[cfg(windows)]
+use std::os::windows::io::OwnedHandle as Handle;
 use std::process::Stdio;
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::timeout;
 
 use super::Error;
@@ -30,21 +34,24 @@ pub struct Process {
     line: Vec<u8>,
     stderr: JoinHandle<String>,
     has_succeeded: bool,
+    _feeder: JoinSet<io::Result<()>>,
 }
 
 impl Process {
-    pub fn start(mut command: Command) -> Result<(Self, Input), Error> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut tree = locate::spawn(command).map_err(|error| Error::Start(error.into()))?;
-        let (Some(stdin), Some(stdout), Some(stderr)) =
-            (tree.stdin().take(), tree.stdout().take(), tree.stderr().take())
-        else {
-            return Err(Error::Start(io::Error::from(io::ErrorKind::BrokenPipe).into()));
-        };
+    pub fn start(command: Command) -> Result<(Self, Input), Error> {
+        Self::spawn(command).map_err(|error| Error::Start(error.into()))
+    }
+
+    fn spawn(mut command: Command) -> io::Result<(Self, Input)> {
+        let (reader, writer) = io::pipe()?;
+        let stdin = ChildStdin::from_std(Handle::from(writer).into())?;
+        command.stdin(reader.try_clone()?).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut tree = locate::spawn(command)?;
+        let (stdout, stderr) = tree.stdout().take().zip(tree.stderr().take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let (input, texts) = mpsc::unbounded_channel();
-        tokio::spawn(feed(stdin, texts));
+        let _feeder = JoinSet::from_iter([feed(stdin, reader, texts)]);
         let (stdout, stderr) = (BufReader::new(stdout), tokio::spawn(tail(stderr)));
-        Ok((Self { tree: Some(tree), stdout, line: Vec::new(), stderr, has_succeeded: false }, input))
+        Ok((Self { tree: Some(tree), stdout, line: Vec::new(), stderr, has_succeeded: false, _feeder }, input))
     }
 
     /// The stdout of a short command that succeeds.
@@ -99,7 +106,12 @@ impl Process {
     }
 }
 
-async fn feed(mut stdin: ChildStdin, mut texts: mpsc::UnboundedReceiver<String>) -> io::Result<()> {
+/// Holds the pipe's other end too. Writing to a pipe with no reader raises SIGPIPE, which Godot leaves fatal.
+async fn feed(
+    mut stdin: ChildStdin,
+    _reader: PipeReader,
+    mut texts: mpsc::UnboundedReceiver<String>,
+) -> io::Result<()> {
     while let Some(text) = texts.recv().await {
         stdin.write_all(text.as_bytes()).await?;
         stdin.flush().await?;

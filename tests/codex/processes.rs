@@ -2,12 +2,13 @@
 
 use std::env;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
-use godex::codex::Codex;
+use godex::codex::{Codex, Error};
 use godex_testkit::service::{Request, Response};
 use serde_json::json;
+use tokio::process::Command;
 
 use crate::rig::*;
 
@@ -18,6 +19,7 @@ on_both_transports!(
     cancelling_at_any_moment_leaves_no_turn_running,
     dropping_codex_ends_everything,
     killing_the_editor_ends_everything,
+    a_codex_that_stops_reading_does_not_kill_the_editor,
 );
 
 /// Leaves a command running, then hangs unless the prompt is `finish`.
@@ -93,10 +95,7 @@ async fn dropping_codex_ends_everything(transport: Transport) {
 async fn killing_the_editor_ends_everything(transport: Transport) {
     let rig = Rig::new(transport, sleeper);
     let temporary = tempfile::tempdir().unwrap();
-    let mut editor = Command::new(env::current_exe().unwrap());
-    editor.args(["--exact", "processes::stand_in_editor", "--ignored"]).env("TMPDIR", temporary.path());
-    editor.env("LAUNCH", json!([rig.launch.executable, rig.launch.project, rig.launch.keep_warm]).to_string());
-    let mut editor = tokio::process::Command::from(editor).stdout(Stdio::null()).kill_on_drop(true).spawn().unwrap();
+    let mut editor = editor(&rig, "hang").env("TMPDIR", temporary.path()).spawn().unwrap();
     is_asleep(&rig).await;
     let files = || temporary.path().read_dir().unwrap().count();
     assert_eq!(files(), 1);
@@ -104,13 +103,40 @@ async fn killing_the_editor_ends_everything(transport: Transport) {
     eventually("all is gone", || rig.processes().is_empty() && files() == 0).await;
 }
 
+/// The prompt is longer than a pipe holds, so it is still being written when the reader goes.
+async fn a_codex_that_stops_reading_does_not_kill_the_editor(transport: Transport) {
+    let mut rig = Rig::new(transport, counting);
+    let first_lines = r#"for _ in 1 2 3; do read -r line; printf '%s\n' "$line"; done; exec <&-; sleep 1"#;
+    rig.wrap(&format!(
+        r#"case "$*" in *--json*) exec <&-; sleep 1; exit;;
+        *model_catalog_json*) mkfifo "$0.in"; "$codex" "$@" < "$0.in" & exec > "$0.in"; {first_lines}; exit;; esac"#
+    ));
+    assert_eq!(editor(&rig, &"long ".repeat(20_000)).status().await.unwrap().code(), Some(0));
+}
+
+fn editor(rig: &Rig, prompt: &str) -> Command {
+    let mut editor = Command::new(env::current_exe().unwrap());
+    editor.args(["--exact", "processes::stand_in_editor", "--ignored"]).env("PROMPT", prompt);
+    editor.env("LAUNCH", json!([rig.launch.executable, rig.launch.project, rig.launch.keep_warm]).to_string());
+    editor.stdout(Stdio::null()).kill_on_drop(true);
+    editor
+}
+
 #[tokio::test]
-#[ignore = "the process that killing_the_editor_ends_everything kills"]
+#[ignore = "the process that `editor` starts"]
 async fn stand_in_editor() {
+    unsafe extern "C" {
+        safe fn signal(number: i32, handler: usize) -> usize;
+    }
+    // A Rust program ignores SIGPIPE. Godot leaves it at its default, which is fatal.
+    const SIGPIPE: i32 = 13;
+    signal(SIGPIPE, 0);
     let (executable, project, is_warm): (String, String, bool) =
         serde_json::from_str(&env::var("LAUNCH").unwrap()).unwrap();
     let launch = launch(executable.as_ref(), project.as_ref(), if is_warm { Transport::Warm } else { Transport::Exec });
-    say(&mut Codex::default().conversation(launch), &options(), "hang").await;
+    let prompt = message(&env::var("PROMPT").unwrap());
+    let failure = Codex::default().conversation(launch).turn(&options(), prompt, drop).await.unwrap_err();
+    assert!(matches!(failure, Error::Exited(_)), "{failure}");
 }
 
 #[tokio::test]
