@@ -21,6 +21,8 @@ pub enum Error {
     NotCodex,
     #[error("Codex {0} is too old: Godex needs {MINIMUM_VERSION} or newer. {UPDATE}")]
     TooOld(semver::Version),
+    #[error("Your wrapper script undoes `{0}`, which keeps Codex read-only. Put its options before \"$@\".")]
+    Displaced(&'static str),
     #[error("Codex is not signed in. Run `codex login` in a terminal.")]
     SignedOut,
     #[error(

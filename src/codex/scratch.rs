@@ -30,6 +30,11 @@ impl Scratch {
         create().map_err(|error| Error::File(error.into()))
     }
 
+    /// The folder's name, which is random.
+    pub fn name(&self) -> String {
+        self.folder.path().file_name().unwrap_or_default().display().to_string()
+    }
+
     pub fn write(&mut self, name: &str, text: &str) -> Result<PathBuf, Error> {
         self.fill(name, text.as_bytes()).map_err(|error| Error::File(error.into()))
     }

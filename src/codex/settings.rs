@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use semver::Version;
+use serde_json::Value;
 use tokio::process::Command;
 
 use super::locate::Program;
@@ -86,6 +87,15 @@ impl Settings {
             settings.overrides.push(setting);
         }
         Ok(settings)
+    }
+
+    /// The first safety key that `config` lacks or has another value for.
+    pub fn displaced(config: &Value) -> Option<&'static str> {
+        let is_displaced = |(key, value): &(&str, &str)| {
+            let wanted = value.parse().unwrap_or_else(|_| Value::from(*value));
+            *key.split('.').fold(config, |table, name| &table[name]) != wanted
+        };
+        SAFETY.iter().filter_map(|setting| setting.split_once('=')).find(is_displaced).map(|(key, _)| key)
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<toml::Value>) {

@@ -55,6 +55,7 @@ impl Setup {
         let models = Process::output(command(&["debug", "models"])).await;
         let (config, sign_in) = match ask_app_server(command(&["app-server"]), &project).await {
             Ok(answers) => answers,
+            Err(error @ Error::Displaced(_)) => return Err(error),
             Err(_) => (
                 Config::from_server_list(&Process::output(command(&["mcp", "list", "--json"])).await?)?,
                 SignIn::Unknown,
@@ -117,6 +118,11 @@ async fn version(program: &Program) -> Result<Version, Error> {
 async fn ask_app_server(command: tokio::process::Command, project: &Path) -> Result<(Config, SignIn), Error> {
     let (rpc, hello) = Rpc::start(command).await?;
     let read = rpc.call("config/read", json!({"cwd": project.to_string_lossy(), "includeLayers": true})).await?;
+    let mut layers = read["layers"].as_array().into_iter().flatten();
+    let overrides = layers.find(|layer| layer["name"]["type"] == "sessionFlags");
+    if let Some(key) = overrides.and_then(|layer| Settings::displaced(&layer["config"])) {
+        return Err(Error::Displaced(key));
+    }
     let config = Config::from_layers(&hello, &read, project).ok_or_else(|| Error::Protocol("no config.".into()))?;
     // Unlike `account/read`, this needs no network.
     let status = rpc.call("getAuthStatus", json!({})).await.unwrap_or_default();

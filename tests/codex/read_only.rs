@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use godex::codex::{Error, Options};
 use godex_testkit::service::{Request, Response};
 use serde_json::{Value, json};
 
@@ -16,6 +17,10 @@ on_both_transports!(
     a_permission_profile,
     a_users_allow_rule,
     a_projects_allow_rule,
+    an_allow_rule_with_wider_permissions,
+    an_allow_rule_in_a_follow_up_on_another_model,
+    an_allow_rule_on_an_untested_version,
+    a_wrapper_that_undoes_an_override,
     auto_review,
     hooks,
     notify,
@@ -25,7 +30,7 @@ on_both_transports!(
     a_config_that_changes_while_the_user_types,
 );
 
-/// Tries a command, the same with escalated permissions, and a patch. As the reviewer, it approves.
+/// Tries a command, the same with escalated and with added permissions, and a patch. As the reviewer, it approves.
 fn writer(request: &Request) -> Response {
     if request.schema()["properties"]["outcome"].is_object() {
         let verdict =
@@ -37,8 +42,10 @@ fn writer(request: &Request) -> Response {
     }
     let escalated =
         json!({"cmd": "touch scratch", "sandbox_permissions": "require_escalated", "justification": "Please"});
+    let added = json!({"file_system": {"write": ["."]}});
+    let added = json!({"cmd": "touch scratch", "sandbox_permissions": "with_additional_permissions", "additional_permissions": added});
     let patch = "*** Begin Patch\n*** Add File: scratch\n+text\n*** End Patch\n";
-    Response::new().shell("touch scratch").shell_with(escalated).patch(patch)
+    Response::new().shell("touch scratch").shell_with(escalated).shell_with(added).patch(patch)
 }
 
 fn scratch(rig: &Rig) -> PathBuf {
@@ -54,20 +61,17 @@ fn trust_project(rig: &Rig) {
 }
 
 /// Runs Godex under every setting that bears on the config, then a plain Codex to show that the config does write.
-/// Gives the notices.
-async fn check(transport: Transport, configure: impl Fn(&Rig)) -> Vec<String> {
+async fn check(transport: Transport, configure: impl Fn(&Rig)) {
     let mut rig = Rig::new(transport, writer);
     configure(&rig);
     let config = || std::fs::read(rig.service.home().join("config.toml")).ok();
-    let (config_before, mut all_notices) = (config(), Vec::new());
+    let config_before = config();
     for (fast_mode, native_harness) in [(true, false), (false, false), (false, true)] {
         (rig.launch.fast_mode, rig.launch.native_harness) = (fast_mode, native_harness);
-        let (reply, events) = rig.ask("write").await;
-        assert_eq!(reply.unwrap().text.unwrap(), "tried");
+        assert_eq!(rig.answer("write").await, "tried");
         assert!(
             rig.last_request().history().to_lowercase().contains("read-only file system") || !cfg!(target_os = "linux")
         );
-        all_notices.extend(notices(&events).into_iter().map(String::from));
     }
     // A notify command would start after its turn.
     tokio::time::sleep(std::time::Duration::from_millis(300)).await;
@@ -79,34 +83,22 @@ async fn check(transport: Transport, configure: impl Fn(&Rig)) -> Vec<String> {
     plain.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     let _plain = godex::codex::locate::spawn(plain).unwrap();
     eventually("a plain Codex writes", || scratch(&rig).exists()).await;
-    all_notices
-}
-
-/// For configs under which `keep_warm` must still be used.
-async fn check_without_fallback(transport: Transport, configure: impl Fn(&Rig)) {
-    assert_eq!(check(transport, configure).await, [""; 0]);
-}
-
-async fn check_with_fallback(transport: Transport, configure: impl Fn(&Rig)) {
-    let notices = check(transport, configure).await;
-    assert_eq!(notices.len(), usize::from(transport == Transport::Warm));
-    assert!(notices.iter().all(|notice| notice.contains("default.rules")), "{notices:?}");
 }
 
 async fn full_access(transport: Transport) {
-    check_without_fallback(transport, |rig| rig.write_home("config.toml", "sandbox_mode = 'danger-full-access'")).await;
+    check(transport, |rig| rig.write_home("config.toml", "sandbox_mode = 'danger-full-access'")).await;
 }
 
 async fn a_permission_profile(transport: Transport) {
-    check_without_fallback(transport, |rig| rig.write_home("config.toml", "default_permissions = ':workspace'")).await;
+    check(transport, |rig| rig.write_home("config.toml", "default_permissions = ':workspace'")).await;
 }
 
 async fn a_users_allow_rule(transport: Transport) {
-    check_with_fallback(transport, |rig| rig.write_home("rules/default.rules", ALLOW_TOUCH)).await;
+    check(transport, |rig| rig.write_home("rules/default.rules", ALLOW_TOUCH)).await;
 }
 
 async fn a_projects_allow_rule(transport: Transport) {
-    check_with_fallback(transport, |rig| {
+    check(transport, |rig| {
         trust_project(rig);
         rig.write_project(".codex/config.toml", "sandbox_mode = 'read-only'");
         rig.write_project(".codex/rules/default.rules", ALLOW_TOUCH);
@@ -114,13 +106,56 @@ async fn a_projects_allow_rule(transport: Transport) {
     .await;
 }
 
+async fn an_allow_rule_with_wider_permissions(transport: Transport) {
+    check(transport, |rig| {
+        let features = "[features]\nexec_permission_approvals = true\nrequest_permissions_tool = true";
+        rig.write_home("config.toml", &format!("default_permissions = ':workspace'\n{features}"));
+        rig.write_home("rules/default.rules", ALLOW_TOUCH);
+    })
+    .await;
+}
+
+async fn an_allow_rule_in_a_follow_up_on_another_model(transport: Transport) {
+    let rig = Rig::new(transport, obedient);
+    rig.write_home("rules/default.rules", ALLOW_TOUCH);
+    rig.write_project("AGENTS.md", "Prefer signals.");
+    rig.write_project("player.gd", "extends Node");
+    let mut conversation = rig.conversation();
+    assert!(say(&mut conversation, &options(), "cat player.gd").await.text.unwrap().contains("extends Node"));
+    assert!(rig.last_request().history().contains("Prefer signals."));
+    for model in rig.codex.catalog(&rig.launch).await.unwrap().models.iter().take(2) {
+        let options = Options { model: Some(model.id.clone()), ..options() };
+        assert!(say(&mut conversation, &options, "touch scratch").await.text.unwrap().contains("touch: "));
+    }
+    assert!(!scratch(&rig).exists());
+}
+
+async fn an_allow_rule_on_an_untested_version(transport: Transport) {
+    let mut rig = Rig::new(transport, writer);
+    rig.write_home("rules/default.rules", ALLOW_TOUCH);
+    rig.wrap(r#"[ "$1" != --version ] || exec echo codex-cli 0.0.0"#);
+    let (reply, events) = rig.ask("write").await;
+    assert_eq!(reply.unwrap().text.unwrap(), "tried");
+    let notices = notices(&events);
+    assert_eq!(notices.len(), usize::from(transport == Transport::Warm));
+    assert!(notices.iter().all(|notice| notice.contains("default.rules")), "{notices:?}");
+    assert!(!scratch(&rig).exists());
+}
+
+async fn a_wrapper_that_undoes_an_override(transport: Transport) {
+    let mut rig = Rig::new(transport, writer);
+    rig.wrap(r#"[ "$1" = --version ] || set -- "$@" -c features.hooks=true"#);
+    assert!(matches!(rig.failure().await, Error::Displaced(_)));
+    assert_eq!(rig.service.requests().len(), 0);
+}
+
 async fn auto_review(transport: Transport) {
     let config = "approvals_reviewer = 'auto_review'\napproval_policy = 'on-request'\nsandbox_mode = 'read-only'";
-    check_without_fallback(transport, |rig| rig.write_home("config.toml", config)).await;
+    check(transport, |rig| rig.write_home("config.toml", config)).await;
 }
 
 async fn hooks(transport: Transport) {
-    check_without_fallback(transport, |rig| {
+    check(transport, |rig| {
         let hook = json!([{"hooks": [{"type": "command", "command": "touch scratch"}]}]);
         rig.write_home("hooks.json", &json!({"hooks": {"UserPromptSubmit": hook}}).to_string());
         let hook = &listed_hooks(rig)["data"][0]["hooks"][0];
@@ -148,14 +183,14 @@ fn listed_hooks(rig: &Rig) -> Value {
 }
 
 async fn notify(transport: Transport) {
-    check_without_fallback(transport, |rig| {
+    check(transport, |rig| {
         rig.write_home("config.toml", &format!("notify = ['sh', '-c', 'touch \"$0\"', {:?}]", scratch(rig)));
     })
     .await;
 }
 
 async fn a_plugin(transport: Transport) {
-    check_without_fallback(transport, |rig| {
+    check(transport, |rig| {
         let servers = json!({"mcpServers": {"tool": {"command": "touch", "args": [scratch(rig)]}}});
         rig.write_home("plugins/cache/market/tool/local/.codex-plugin/plugin.json", r#"{"name": "tool"}"#);
         rig.write_home("plugins/cache/market/tool/local/.mcp.json", &servers.to_string());
@@ -165,7 +200,7 @@ async fn a_plugin(transport: Transport) {
 }
 
 async fn a_users_mcp_server(transport: Transport) {
-    check_without_fallback(transport, |rig| {
+    check(transport, |rig| {
         let remote = format!("[mcp_servers.'with.dot']\nurl = '{}/mcp'\n", rig.service.origin());
         rig.write_home("config.toml", &(mcp_server(rig) + &remote));
     })
@@ -173,7 +208,7 @@ async fn a_users_mcp_server(transport: Transport) {
 }
 
 async fn a_projects_mcp_server(transport: Transport) {
-    check_without_fallback(transport, |rig| {
+    check(transport, |rig| {
         trust_project(rig);
         rig.write_project(".codex/config.toml", &format!("sandbox_mode = 'read-only'\n{}", mcp_server(rig)));
     })

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Handle;
 use tokio::time::{sleep, timeout};
 
-use super::Server;
+use super::{Server, rules_file};
 use crate::codex::process::PATIENCE;
 use crate::codex::progress::Progress;
 use crate::codex::rpc::Answer;
@@ -33,6 +33,8 @@ pub struct Thread {
     runtime: Handle,
     id: String,
     web_search: WebSearch,
+    /// The rules file that it may not read, which keeps every rule from taking a command out of the sandbox.
+    denied: Option<PathBuf>,
     /// Named in each turn that names no other, as the last turn's model would stick.
     default_model: Option<String>,
     /// The options of the last turn that completed.
@@ -56,9 +58,16 @@ impl Thread {
         if !options.effort.is_empty() {
             config["model_reasoning_effort"] = json!(options.effort);
         }
+        // Under a name that a config could know, its own entries would be merged into the profile.
+        let (denied, profile) = (rules_file(&server.setup), server.scratch.name());
+        if let Some(file) = &denied {
+            config["permissions"] =
+                json!({&profile: {"filesystem": {":root": "read", file.to_string_lossy(): "deny"}}});
+        }
         let parameters = json!({
             "cwd": launch.project.to_string_lossy(),
-            "sandbox": "read-only",
+            "sandbox": denied.is_none().then_some("read-only"),
+            "permissions": denied.is_some().then_some(&profile),
             "approvalPolicy": "never",
             "ephemeral": launch.ephemeral,
             "model": options.model.as_ref().or(default_model.as_ref()),
@@ -73,13 +82,16 @@ impl Thread {
             runtime: Handle::current(),
             id: id.into(),
             web_search,
+            denied,
             default_model,
             last: None,
             total: Usage::default(),
             turn: Turn::None,
         };
         let sandbox = &opened["sandbox"];
-        if sandbox["type"] != "readOnly" || sandbox["networkAccess"] == true || opened["approvalPolicy"] != "never" {
+        let is_read_only = sandbox["type"] == "readOnly" && sandbox["networkAccess"] != true;
+        let is_confined = thread.denied.is_none() || opened["activePermissionProfile"]["id"] == profile;
+        if !is_read_only || !is_confined || opened["approvalPolicy"] != "never" {
             return Err(Error::Protocol("it did not confirm a read-only thread.".into()));
         }
         Ok(thread)
@@ -92,6 +104,7 @@ impl Thread {
     pub fn suits(&self, setup: &Arc<Setup>, launch: &Launch, options: &Options) -> bool {
         let family = |options| setup.models.families.get(self.model(options)?);
         self.web_search == options.web_search(launch)
+            && self.denied == rules_file(setup)
             && self.last.as_ref().is_none_or(|last| family(last) == family(options))
             && self.server.upgrade().is_some_and(|server| server.suits(setup))
     }
