@@ -51,19 +51,27 @@ impl Setup {
     pub async fn probe(program: Program, project: PathBuf) -> Result<Self, Error> {
         let version = version(&program).await?;
         let command = |subcommand: &[&str]| Settings::safe().command(&program, &version, &project, subcommand);
-        // One after the other: the first may renew the sign-in, which two processes must not do at once.
-        let models = Process::output(command(&["debug", "models"])).await;
-        let (config, sign_in) = match ask_app_server(command(&["app-server"]), &project).await {
-            Ok(answers) => answers,
-            Err(error @ Error::Displaced(_)) => return Err(error),
-            Err(_) => (
+        let script = wrapper_script(&program);
+        let (mut models, mut answers) = (None, None);
+        // `exec` obeys `--oss`. The other subcommands ignore it without a word, and would describe and use OpenAI.
+        if !script.contains("--oss") {
+            // One after the other: the first may renew the sign-in, which two processes must not do at once.
+            models = Process::output(command(&["debug", "models"])).await.ok();
+            answers = match ask_app_server(command(&["app-server"]), &project).await {
+                Err(error @ Error::Displaced(_)) => return Err(error),
+                answers => answers.ok(),
+            };
+        }
+        let (config, sign_in) = match answers {
+            Some(answers) => answers,
+            None => (
                 Config::from_server_list(&Process::output(command(&["mcp", "list", "--json"])).await?)?,
                 SignIn::Unknown,
             ),
         };
-        let has_key_variable = has_key_variable(&program) && sign_in != SignIn::Provider;
+        let has_key_variable = has_key_variable(&script) && sign_in != SignIn::Provider;
         let sign_in = if has_key_variable { SignIn::ApiKey } else { sign_in };
-        let models = models.ok().and_then(|output| Models::parse(&output, sign_in == SignIn::ChatGpt));
+        let models = models.and_then(|output| Models::parse(&output, sign_in == SignIn::ChatGpt));
         let files = config.files.iter().cloned().chain([program.path().into()]);
         let stamps = files.map(|file| (file.clone(), stamp(&file))).collect();
         Ok(Self {
@@ -136,11 +144,14 @@ async fn ask_app_server(command: tokio::process::Command, project: &Path) -> Res
     Ok((config, sign_in))
 }
 
-/// No quick Codex command reports this variable, so a wrapper script is read for it.
-fn has_key_variable(program: &Program) -> bool {
+/// Without its quotes, and empty for Codex itself. It is read for what no quick Codex command reports.
+fn wrapper_script(program: &Program) -> String {
     let is_small = stamp(program.path()).is_some_and(|(_, size)| size < 1 << 16);
     let script = is_small.then(|| fs::read(program.path()).ok()).flatten().unwrap_or_default();
-    let script = String::from_utf8_lossy(&script).replace(['"', '\''], "");
+    String::from_utf8_lossy(&script).replace(['"', '\''], "")
+}
+
+fn has_key_variable(script: &str) -> bool {
     let mut values = script.split(KEY_VARIABLE).skip(1).filter_map(|rest| rest.strip_prefix('=')?.chars().next());
     let is_inherited = env::var_os(KEY_VARIABLE).is_some_and(|key| !key.is_empty()) && !script.contains(KEY_VARIABLE);
     is_inherited || values.any(|first| !first.is_whitespace())

@@ -26,7 +26,9 @@ const CONFINES_RULES: RangeInclusive<Version> = MINIMUM_VERSION..=Version::new(0
 /// Why the app server would not behave as `codex exec` does.
 pub fn obstacle(setup: &Setup) -> Option<String> {
     if !setup.config.is_known() {
-        return Some("Codex's app server cannot show its config, as when a wrapper script passes --profile.".into());
+        return Some(
+            "Codex's app server cannot show its config, as when a wrapper script passes --profile or --oss.".into(),
+        );
     }
     if setup.has_key_variable {
         return Some("Codex's app server ignores CODEX_API_KEY. Run `codex login --with-api-key` instead.".into());

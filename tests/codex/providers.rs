@@ -11,6 +11,7 @@ on_both_transports!(
     a_custom_provider_gets_the_prompt,
     a_new_provider_is_used_at_once_and_its_secrets_are_on_no_command_line,
     a_profile_is_honoured,
+    a_wrapper_for_a_local_model_never_reaches_openai,
     the_credential_store_is_honoured,
     a_key_in_the_environment_signs_in,
     the_models_shell_sees_no_key,
@@ -68,6 +69,16 @@ async fn a_profile_is_honoured(transport: Transport) {
     assert_eq!((&*rig.last_request().path, &*rig.last_request().model), ("/company/responses", "company-model"));
     assert_eq!(notices(&events).len(), usize::from(transport == Transport::Warm));
     assert!(!marker.exists());
+}
+
+/// The service is no Ollama, so the turn fails, with Codex's words about Ollama.
+async fn a_wrapper_for_a_local_model_never_reaches_openai(transport: Transport) {
+    let mut rig = Rig::new(transport, counting);
+    let address = format!("export CODEX_OSS_BASE_URL='{}/ollama/v1'", rig.service.origin());
+    rig.wrap(&format!("{address}\nset -- --oss --local-provider ollama \"$@\""));
+    let failure = rig.failure().await.to_string();
+    assert!(failure.contains("OSS"), "{failure}");
+    assert_eq!(rig.service.requests().len(), 0);
 }
 
 async fn the_credential_store_is_honoured(transport: Transport) {
