@@ -22,7 +22,7 @@ pub struct Placement {
     pub hunks: Vec<Hunk>,
     /// The members that now stand in the script because of this answer or the ones that it revises.
     pub owned: Vec<Declaration>,
-    /// Names that the script already declares in another way. The script's version stays.
+    /// A sentence for each member that the script already declares in another way.
     pub refused: Vec<String>,
 }
 
@@ -54,7 +54,7 @@ pub fn read(texts: &[String]) -> Result<Vec<Declaration>, Flaw> {
     }
     let mut seen = HashSet::new();
     found.retain(|declaration| seen.insert(declaration.name.clone()));
-    found.sort_by_key(|declaration| declaration.kind);
+    found.sort_by_key(|declaration| rank(declaration.kind, &declaration.name));
     Ok(found)
 }
 
@@ -79,12 +79,12 @@ pub fn place(
     for declaration in wanted {
         let replaceable = earlier.iter().find(|old| old.name == declaration.name).and_then(untouched);
         match (existing(&declaration.name), replaceable) {
-            (None, _) => additions.push((class.line_for(script, declaration.kind), declaration)),
+            (None, _) => additions.push((class.line_for(script, declaration), declaration)),
             (Some(_), Some(old)) => placement.hunks.push(Hunk { old, new: written(declaration) }),
             (Some(member), None) => {
                 placement
                     .refused
-                    .extend(declaration.lines_in(script, member).is_none().then(|| declaration.name.clone()));
+                    .extend(declaration.lines_in(script, member).is_none().then(|| refusal(&declaration.name)));
                 continue;
             }
         }
@@ -107,15 +107,17 @@ pub fn place(
     additions.sort_by_key(|(line, _)| *line);
     for group in additions.chunk_by(|a, b| a.0 == b.0) {
         let line = group[0].0;
-        let mut above = class.members.iter().rfind(|member| member.lines.end <= line).map(|member| member.kind);
+        let shape = |member: &Member| (member.kind, member.lines.len());
+        let mut above = class.members.iter().rfind(|member| member.lines.end <= line).map(shape);
         let mut new = Vec::new();
         for (_, declaration) in group {
-            let gap = if line == class.start && new.is_empty() { 0 } else { gap(above, declaration.kind) };
+            let own = (declaration.kind, declaration.lines.len());
+            let gap = if line == class.start && new.is_empty() { 0 } else { gap(above, own) };
             new.extend(vec![String::new(); gap].into_iter().chain(written(declaration)));
-            above = Some(declaration.kind);
+            above = Some(own);
         }
         if let Some(below) = class.members.iter().find(|member| member.lines.start == line) {
-            new.extend(vec![String::new(); gap(above, below.kind)]);
+            new.extend(vec![String::new(); gap(above, shape(below))]);
         }
         placement.hunks.push(Hunk { old: line..line, new });
     }
@@ -169,9 +171,11 @@ impl Class {
         class
     }
 
-    /// After the last member of this kind, or else of the latest kind before it.
-    fn line_for(&self, script: &Script, kind: Kind) -> usize {
-        let before = self.members.iter().filter(|member| member.kind <= kind).max_by_key(|member| member.kind);
+    /// After the last member of its rank, or else of the latest rank before it.
+    fn line_for(&self, script: &Script, new: &Declaration) -> usize {
+        let rank_of = |member: &&Member| rank(member.kind, &member.name);
+        let before =
+            self.members.iter().filter(|member| rank_of(member) <= rank(new.kind, &new.name)).max_by_key(rank_of);
         let line = before.map_or(self.header_end, |member| member.lines.end);
         // That member may be the end of another request's block, which must stay as it is.
         let next = (line..script.lines.len()).find(|line| !script.lines[*line].is_blank());
@@ -179,12 +183,26 @@ impl Class {
     }
 }
 
+fn refusal(name: &str) -> String {
+    format!("The script already has `{name}`, which cannot be changed from here, so the answer's version is left out.")
+}
+
+/// The style guide's order: by kind, and among functions the engine's callbacks first.
+fn rank(kind: Kind, name: &str) -> (Kind, usize) {
+    const CALLBACKS: &str = "_static_init _init _enter_tree _ready _process _physics_process _exit_tree _notification \
+                             _input _shortcut_input _unhandled_input _unhandled_key_input _gui_input _draw";
+    (kind, CALLBACKS.split(' ').position(|callback| callback == name).unwrap_or(usize::MAX))
+}
+
 /// An enum may have no name.
 fn key(member: &Member) -> &str {
     if member.name.is_empty() { &member.signature } else { &member.name }
 }
 
-/// The blank lines between two members.
-fn gap(above: Option<Kind>, below: Kind) -> usize {
-    if below.max(above.unwrap_or(below)) >= Kind::Function { 2 } else { usize::from(above != Some(below)) }
+/// The blank lines between two members, each given by its kind and length. Only one-liners of a kind have none.
+fn gap(above: Option<(Kind, usize)>, below: (Kind, usize)) -> usize {
+    if above.max(Some(below)).is_some_and(|(kind, _)| kind >= Kind::Function) {
+        return 2;
+    }
+    usize::from(above != Some(below) || below.1 > 1)
 }

@@ -64,6 +64,8 @@ pub struct Entry {
     pub id: u64,
     pub intent: Intent,
     pub path: String,
+    /// The first line of its block.
+    pub subject: String,
     pub status: Status,
     /// The summary, the reason for a failure, or what the model is doing now.
     pub message: String,
@@ -91,6 +93,7 @@ impl Entry {
             id,
             intent,
             path,
+            subject: String::new(),
             status: Status::Running(Stage::Thinking),
             message: String::new(),
             notes: Vec::new(),
@@ -149,9 +152,10 @@ impl Entry {
         (self.status, self.message, self.stream) = (status, one_line(message), String::new());
     }
 
-    /// The marker as typed, without its closer.
+    /// The marker as typed, without its closer. With no prompt, the code tells it from others.
     pub fn title(&self) -> String {
-        one_line(&format!("#{} {}", self.intent.mode.letter(), self.intent.prompt))
+        let words = if self.intent.prompt.is_empty() { &self.subject } else { &self.intent.prompt };
+        one_line(&format!("#{} {words}", self.intent.mode.letter()))
     }
 
     /// The marker line's text while it runs. What may be cut off comes last.

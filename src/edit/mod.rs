@@ -92,9 +92,9 @@ impl Plan {
         lines
     }
 
-    /// The change as a person reads it, without the marker lines.
-    pub fn rows(&self, script: &Script, target: &Target) -> Vec<Row> {
-        let unmarked = (0..script.lines.len()).filter(|line| !target.markers.contains(line));
+    /// The change as a person reads it, without the lines in `markers`.
+    pub fn rows(&self, script: &Script, markers: &[usize]) -> Vec<Row> {
+        let unmarked = (0..script.lines.len()).filter(|line| !markers.contains(line));
         diff::rows(&unmarked.map(|line| script.lines[line].text).collect::<Vec<_>>(), &self.applied_to(script))
     }
 

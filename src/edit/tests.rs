@@ -108,6 +108,12 @@ fn declarations_follow_the_style_guide() {
         &["func h(): pass"],
         "func f():\n\tuse()\n#F\nfunc g(): pass\n/#\n\n\nfunc h(): pass\n",
     );
+    declares("## Doc\nvar a\nfunc f():\n\t#I x /#\n", &["var v"], "## Doc\nvar a\n\nvar v\n\n\nfunc f():\n\tuse()\n");
+    declares(
+        "func _ready(): pass\n\n\nfunc f():\n\t#I x /#\n",
+        &["func _draw(): pass"],
+        "func _ready(): pass\n\n\nfunc _draw(): pass\n\n\nfunc f():\n\tuse()\n",
+    );
     assert_eq!(members(&["print(1)"]), Err(Flaw::NotAMember("print(1)".into())));
 }
 
@@ -115,7 +121,8 @@ fn declarations_follow_the_style_guide() {
 fn nothing_is_declared_twice() {
     let text = "var a = 1\nvar b = 1\nfunc f():\n\t#I x /#\n";
     let (result, plan) = planned(text, "c", &["var a = 1", "var b = 2", "var b = 3"], Proposal::default()).unwrap();
-    assert_eq!((result, plan.refused), (text.replace("#I x /#", "c"), vec!["b".to_owned()]));
+    assert_eq!(result, text.replace("#I x /#", "c"));
+    assert!(matches!(&plan.refused[..], [refusal] if refusal.contains("`b`")));
 }
 
 #[test]

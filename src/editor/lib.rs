@@ -4,6 +4,7 @@ mod actions;
 mod buffer;
 mod canvas;
 mod class_db;
+mod escape;
 mod export;
 mod inbox;
 mod live;

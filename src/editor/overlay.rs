@@ -14,12 +14,14 @@ use godot::prelude::*;
 
 use crate::actions::{Action, Shortcuts};
 use crate::canvas::{Canvas, Label};
+use crate::escape::Escape;
 use crate::theme::Tone;
 
 const GLOW: Duration = Duration::from_millis(1500);
 
 pub struct Overlay {
     node: Gd<Control>,
+    escape: Gd<Node>,
     edit: Gd<CodeEdit>,
     shortcuts: Shortcuts,
     badges: RefCell<Vec<Badge>>,
@@ -36,7 +38,7 @@ pub struct Badge {
 }
 
 impl Overlay {
-    pub fn new(mut edit: Gd<CodeEdit>, shortcuts: Shortcuts) -> Self {
+    pub fn new(mut edit: Gd<CodeEdit>, shortcuts: Shortcuts, cancel: Callable) -> Self {
         let mut node = Control::new_alloc();
         node.set_name("GodexOverlay");
         node.set_mouse_filter(MouseFilter::IGNORE);
@@ -45,7 +47,9 @@ impl Overlay {
         edit.add_child(&node);
         node.set_anchors_and_offsets_preset(LayoutPreset::FULL_RECT);
         edit.connect("draw", &node.callable("queue_redraw"));
-        Self { node, edit, shortcuts, badges: RefCell::default(), glows: RefCell::default() }
+        let escape = Escape::watch(edit.clone(), shortcuts.get(Action::Cancel).clone(), cancel).upcast();
+        node.add_child(&escape);
+        Self { node, escape, edit, shortcuts, badges: RefCell::default(), glows: RefCell::default() }
     }
 
     pub fn node(&self) -> &Gd<Control> {
@@ -73,6 +77,7 @@ impl Overlay {
 
     /// Hidden, it is never asked to draw.
     pub fn wake_for(&self, document: &Document) {
+        self.escape.clone().set_process_shortcut_input(self.has_badges());
         self.node.clone().set_visible(document.may_hold_markers() || self.has_badges() || self.is_glowing());
     }
 

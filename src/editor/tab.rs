@@ -42,7 +42,7 @@ pub fn current() -> Option<(Gd<Script>, Gd<CodeEdit>)> {
 impl Tab {
     pub fn watch(script: Gd<Script>, edit: Gd<CodeEdit>, inbox: &Inbox, shortcuts: &Shortcuts) -> Rc<Self> {
         let tab = Rc::new(Self {
-            overlay: Overlay::new(edit.clone(), shortcuts.clone()),
+            overlay: Overlay::new(edit.clone(), shortcuts.clone(), inbox.callable(|| Event::Act(Action::Cancel))),
             document: RefCell::new(Document::new(&edit.get_text().to_string())),
             key: Cell::new(Keystroke::None),
             inbox: inbox.clone(),
@@ -122,14 +122,11 @@ impl Tab {
                 return;
             }
         }
-        let Some(action) = self.shortcuts.action_for(event).filter(|_| !key.is_echo()) else { return };
-        if action != Action::Cancel {
+        let is_ours = |action: &Action| *action != Action::Cancel && !key.is_echo();
+        if let Some(action) = self.shortcuts.action_for(event).filter(is_ours) {
             self.edit.clone().accept_event();
-        } else if self.edit.get_code_completion_selected_index() != -1 || self.edit.get_caret_count() > 1 {
-            // Esc closes the popup or drops the extra carets first.
-            return;
+            self.inbox.push(Event::Act(action));
         }
-        self.inbox.push(Event::Act(action));
     }
 
     /// The lines up to `from` became the lines up to `to`, both starting at the lesser.

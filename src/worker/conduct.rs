@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Order, Services, Update, standby};
+use super::{Order, Services, Thread, Update, standby};
 use crate::answer::{self, Answer, Body};
 use crate::check::{Candidate, Diagnostic, Problem};
-use crate::codex::{Conversation, Message};
+use crate::codex::Message;
 use crate::edit::{self, Proposal};
 use crate::facts::{Facts, Live, Query};
 use crate::fit::{self, Flaw};
@@ -27,13 +27,6 @@ pub struct Finished {
     pub outcome: Outcome,
     pub lineage: Lineage,
     pub thread: Option<Thread>,
-}
-
-/// A conversation, and the background that it has heard.
-pub struct Thread {
-    conversation: Conversation,
-    /// Each part with the turn that told it.
-    told: Vec<(usize, String)>,
 }
 
 /// Every error of the parts says what to do, so the loop only passes it on.
@@ -82,7 +75,7 @@ impl Conduct {
 
         let mut thread = match self.thread.take().filter(|thread| *thread.conversation.launch() == launch) {
             Some(thread) => thread,
-            None => Thread { conversation: standby::claim(&services, launch).await, told: Vec::new() },
+            None => Thread::new(standby::claim(&services, launch).await),
         };
         request.roll_back.into_iter().for_each(|turns| thread.rewind(turns));
         self.turns_before = thread.conversation.turns();
@@ -179,12 +172,12 @@ impl Conduct {
             known: &facts.known,
         };
         let verdict = self.services.checker.check(*language_server_port, &candidate).await;
-        let worded = |problems: Vec<Problem>| problems.iter().map(Problem::to_string).collect();
+        let worded = |problems: Vec<Problem>| -> Vec<String> { problems.iter().map(Problem::to_string).collect() };
         Ok(Checked {
             proposal,
             summary: String::new(),
             errors: worded(verdict.errors),
-            doubts: worded(verdict.doubts),
+            doubts: [worded(verdict.doubts), plan.refused].concat(),
             unchecked: verdict.unchecked.map(|why| why.to_string()),
         })
     }
@@ -195,19 +188,5 @@ impl Conduct {
 
     fn tell(&self, progress: Progress) {
         let _ = self.news.send(Update::Progress(progress));
-    }
-}
-
-impl Thread {
-    fn rewind(&mut self, turns: usize) {
-        self.conversation.rewind(turns);
-        self.told.retain(|(turn, _)| *turn < turns);
-    }
-
-    /// The parts that are news, which from now on count as told.
-    fn untold(&mut self, mut parts: Vec<String>) -> Vec<String> {
-        parts.retain(|part| !part.is_empty() && self.told.iter().all(|(_, told)| told != part));
-        self.told.extend(parts.iter().map(|part| (self.conversation.turns(), part.clone())));
-        parts
     }
 }

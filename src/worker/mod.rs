@@ -3,6 +3,7 @@
 mod conduct;
 mod setup;
 mod standby;
+mod thread;
 
 use std::io;
 use std::path::PathBuf;
@@ -14,9 +15,10 @@ use tokio::sync::Semaphore;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::AbortHandle;
 
-pub use conduct::{Finished, Thread};
+pub use conduct::Finished;
 pub use setup::{Finding, Survey};
 use standby::Standby;
+pub use thread::Thread;
 
 use crate::check::{Checker, Classes};
 use crate::codex::{Codex, Launch, WebSearch};

@@ -56,6 +56,17 @@ fn declarations_and_unchecked_answers() {
     assert_eq!(rig.text(), body("#I count /#\n\t#I tell /#"));
 
     rig.script(BODY);
+    rig.reply(json!({ "code": "pass", "declarations": ["func a() -> void:\n\tprint(1)"] }));
+    rig.ask("#I x /#", code("print(1)"));
+    assert_has(&rig.last_request().prompt(), &["already has `a`"]);
+
+    rig.script("func a():\n\t$0\n\tprint(\"mine\")\n");
+    let gate = rig.hold("#I x /#", code("pass"));
+    rig.press("delete");
+    rig.report_of(|| gate.release());
+    assert_has(&crate::flow::panel_text(&rig), &["\t#I x /#\tprint(\"mine\")"]);
+
+    rig.script(BODY);
     rig.type_text("print(nope)");
     rig.reply(code("func a() -> void:\n\tpass"));
     rig.report_of(|| rig.press("alt+enter"));

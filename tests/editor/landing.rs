@@ -72,6 +72,8 @@ return [edit.get_breakpointed_lines(), edit.get_bookmarked_lines(), edit.get_fol
 
     rig.script(BODY);
     rig.ask("#I x /#", code("print(1)\nprint(22)"));
-    assert_eq!(rig.caret(), (6, 10));
+    assert_eq!((rig.caret(), rig.drawn()), ((6, 10), "Line 7: Done.".into()));
+    rig.type_text(" ");
+    assert_eq!(rig.drawn(), "");
     rig.finish();
 }

@@ -48,6 +48,11 @@ fn requests_are_cancelled(rig: Rig) {
     rig.script(BODY);
     let _gates = ["#I first /#", "\n#I second /#", "\n#I third /#"].map(|keys| rig.hold(keys, code("pass")));
     let marked = rig.text();
+    for first_use in ["edit.select_all()", "edit.set_code_hint('a()')", "edit.add_caret(0, 0)"] {
+        rig.run(first_use);
+        rig.press("escape");
+    }
+    assert!(rig.reports().is_empty());
     for (caret, running) in [(5, vec![7, 8]), (0, vec![7]), (0, vec![])] {
         rig.set_caret(caret, 0);
         assert_has(&rig.report_of(|| rig.press("escape")), &["cancelled"]);

@@ -2,6 +2,7 @@
 
 mod bench;
 mod cross;
+mod demo;
 mod install;
 mod notices;
 mod package;
@@ -21,6 +22,7 @@ Usage: cargo xtask COMMAND
   test                 Run every check and test
   lint                 Run only the checks
   wine                 Run the Windows process tests under Wine
+  demo                 Record docs/demo.gif
   package [--all]      Write target/dist/godex-cli-VERSION.zip, for this platform or for all
   install GAME         Put the addon in the Godot project in the folder GAME
   bench [NAME] [--live] [PROJECT...]
@@ -44,6 +46,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["run"] => run::example(false),
         ["run", "--scripted"] => run::example(true),
         ["test"] => test::everything(),
+        ["demo"] => demo::record(),
         ["lint"] => test::lint(),
         ["wine"] => wine::process_tests(),
         ["package"] => package::for_this_platform().map(drop),

@@ -96,7 +96,8 @@ impl Session {
             _ => (job.entry.intent.clone(), job.revises),
         };
         let reading = target.markers.first().map(|line| marker::read(&tab.document(), *line));
-        let unmarked = Target::of_selection(&tab.document(), target.block);
+        let unmarked =
+            if intent.mode == Mode::Ask { Ok(target) } else { Target::of_selection(&tab.document(), target.block) };
         match (reading, unmarked) {
             (Some(Some(Reading::Closed(marker))), _) => self.run_marker(&tab, &marker),
             (Some(_), _) => toast("That marker has changed. Close it again to run it."),
@@ -179,7 +180,10 @@ impl Session {
             job.is_shown && job.is_in(tab) && job.place().is_some_and(|(_, theirs)| is_alike(theirs))
         };
         self.jobs.iter_mut().filter(is_rival).for_each(Job::dismiss);
-        Job::new(Entry::new(self.totals.requests as u64, intent, tab.path()), tab, target)
+        let mut entry = Entry::new(self.totals.requests as u64, intent, tab.path());
+        entry.subject =
+            target.code_lines().next().map(|line| one_line(&tab.document().lines()[line])).unwrap_or_default();
+        Job::new(entry, tab, target)
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Job {
     pub revises: Option<u64>,
     /// Whether anything is drawn for it in the script.
     pub is_shown: bool,
+    /// Set while only the summary of a result is shown: the buffer's version, as the next edit takes it away.
+    pub summary_at: Option<u32>,
     pub started: Instant,
     tab: Weak<Tab>,
 }
@@ -61,6 +63,7 @@ impl Job {
             anchor,
             revises: None,
             is_shown: true,
+            summary_at: None,
             started: Instant::now(),
             tab: Rc::downgrade(tab),
         }
@@ -112,9 +115,12 @@ impl Job {
         let is_gone = self.is_shown && self.place().is_none();
         // A message about text that the user has since worked on is in the way.
         let is_stale = self.is_shown
-            && matches!(self.phase, Phase::Ended | Phase::Landed { .. })
-            && self.has_caret()
-            && !self.is_intact();
+            && match self.summary_at {
+                Some(version) => self.tab().is_some_and(|tab| tab.edit.get_version() != version),
+                None => {
+                    matches!(self.phase, Phase::Ended | Phase::Landed { .. }) && self.has_caret() && !self.is_intact()
+                }
+            };
         if is_gone && self.entry.is_running() {
             self.end(Status::Cancelled, "Its marker or script is gone.");
         } else if is_gone || is_stale {
@@ -166,7 +172,7 @@ impl Job {
                 (Tone::Warning, format!("You edited this, so the answer waits: {}.", keys("applies it")))
             }
             Status::Held(Hold::Errors) => (Tone::Bad, format!("Does not compile: {}.", keys("applies it anyway"))),
-            Status::Applied => (Tone::Warning, entry.notes.join(" ")),
+            Status::Applied if self.summary_at.is_none() => (Tone::Warning, entry.notes.join(" ")),
             Status::Declined => (Tone::Warning, format!("Declined: {}", entry.message)),
             status => (Tone::of(status), entry.message.clone()),
         };

@@ -114,11 +114,11 @@ impl Session {
     fn land(&mut self, index: usize, landing: &Landing, Held { checked, mut lineage, thread, .. }: Held) {
         let job = &mut self.jobs[index];
         landing.apply(job);
-        for name in &landing.plan.refused {
-            job.entry.note(&format!("The script already declares {name} in another way, and keeps its own."));
-        }
+        landing.plan.refused.iter().for_each(|refusal| job.entry.note(refusal));
         job.end(Status::Applied, &checked.summary);
-        job.is_shown = !checked.doubts.is_empty() || checked.unchecked.is_some() || !landing.plan.refused.is_empty();
+        let has_warning = !checked.doubts.is_empty() || checked.unchecked.is_some() || !landing.plan.refused.is_empty();
+        job.is_shown = has_warning || !job.entry.message.is_empty();
+        job.summary_at = (!has_warning).then(|| landing.tab.edit.get_version());
         lineage.declarations = landing.plan.owned.clone();
         job.phase = Phase::Landed { lineage: Box::new(lineage), thread: thread.map(Box::new) };
         if let Some(revised) = job.revises.and_then(|id| self.index_of(id)) {
@@ -156,8 +156,10 @@ impl Landing {
 
     /// The diff to show. From now on the job's target counts as intact while it stays as the diff has it.
     fn show(&self, job: &mut Job) -> Vec<godex::diff::Row> {
+        // A marker's line may hold the user's own text by now, and then its removal must be seen.
+        let unseen: &[usize] = if job.is_intact() { &self.target.markers } else { &[] };
         let mut document = self.tab.document();
         job.anchor = Rc::new(Anchor::new(&mut document, &self.target));
-        self.plan.rows(&document.script(), &self.target)
+        self.plan.rows(&document.script(), unseen)
     }
 }

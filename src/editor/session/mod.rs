@@ -158,18 +158,18 @@ impl Session {
 
     /// The job at the caret or, failing that, the script's newest.
     fn job_for(&self, action: Action, tab: Option<&Rc<Tab>>) -> Option<usize> {
-        let here = |job: &Job| tab.is_some_and(|tab| job.is_in(tab));
-        let at_caret = |job: &Job| {
-            here(job) && job.has_caret() && (job.allows(action) || action == Action::Cancel && job.is_shown)
+        let newest = |wanted: &dyn Fn(&Job) -> bool| {
+            self.jobs.iter().rposition(|job| tab.is_some_and(|tab| job.is_in(tab)) && wanted(job))
         };
-        let newest = self
-            .jobs
-            .iter()
-            .rposition(at_caret)
-            .or_else(|| self.jobs.iter().rposition(|job| here(job) && job.allows(action)));
-        // Esc and Accept never reach into a script that is out of sight.
-        let is_harmless = matches!(action, Action::Copy | Action::Jump);
-        newest.or_else(|| self.jobs.iter().rposition(|job| is_harmless && job.allows(action)))
+        // Esc also dismisses a message, but a mere summary does not keep it from cancelling a request.
+        let dismisses = |job: &Job| action == Action::Cancel && job.is_shown;
+        newest(&|job| (job.allows(action) || dismisses(job) && job.summary_at.is_none()) && job.has_caret())
+            .or_else(|| newest(&|job| job.allows(action)))
+            .or_else(|| newest(&|job| dismisses(job) && job.summary_at.is_some()))
+            // Only what changes nothing reaches into a script that is out of sight.
+            .or_else(|| {
+                self.jobs.iter().rposition(|job| matches!(action, Action::Copy | Action::Jump) && job.allows(action))
+            })
     }
 
     fn act_on(&mut self, action: Action, index: usize) {

@@ -42,7 +42,10 @@ impl Addon {
     pub fn assemble(libraries: &[Library]) -> Result<Self> {
         let mut addon = Self::default();
         let context = checkout().join("context");
-        for (source, folder) in [(&checkout().join(FOLDER), ""), (&context, "context/"), (&context, "bin/context/")] {
+        let (own, docs) = (checkout().join(FOLDER), checkout().join("docs"));
+        // The README links to the manual, whose pictures Godot must not import.
+        addon.add("docs/.gdignore", Vec::new());
+        for (source, folder) in [(&own, ""), (&context, "context/"), (&context, "bin/context/"), (&docs, "docs/")] {
             for name in files_under(source)? {
                 addon.add(&format!("{folder}{name}"), fs::read(source.join(&name))?);
             }

@@ -11,8 +11,6 @@ use super::steps::{Action, STEPS};
 
 /// A little over the default of `request_timeout_sec`.
 const PATIENCE: Duration = Duration::from_secs(320);
-/// In the line that Output gets when a request ends.
-const REPORT: &str = " (res://player.gd): ";
 
 pub fn start(addon: &Addon, codex: &Path, with_sign_in: bool) -> Result<Editor> {
     let mut builder = Editor::builder().copy_of(super::game()).setting("GodexCLI/codex_executable", codex);
@@ -33,9 +31,9 @@ pub fn take(editor: Editor) -> Result<Editor> {
         let note =
             note.with_context(|| format!("player.gd has lost note {number}. `git restore examples` puts it back"))?;
         println!("\n{}", before.lines().nth(note).unwrap_or_default().trim());
-        let logged = editor.log().len();
+        let (logged, reports) = (editor.log().len(), editor.reports().len());
         perform(&editor, &step.action, note)?;
-        editor.wait_within(PATIENCE, |editor| editor.log()[logged..].contains(REPORT));
+        editor.wait_within(PATIENCE, |editor| editor.reports().len() > reports);
         if matches!(step.action, Action::Review(_)) {
             editor.press("ctrl+alt+enter");
         }
