@@ -60,7 +60,7 @@ fn declarations_and_unchecked_answers() {
     rig.ask("#I x /#", code("print(1)"));
     assert_has(&rig.last_request().prompt(), &["already has `a`"]);
 
-    rig.script("func a():\n\t$0\n\tprint(\"mine\")\n");
+    rig.script("func a():\n\tpass\n\t$0\n\tprint(\"mine\")\n");
     let gate = rig.hold("#I x /#", code("pass"));
     rig.press("delete");
     rig.report_of(|| gate.release());
