@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
-use godex::facts::{Live, Project, Query};
+use godex::facts::{Live, MentionError, Project, Query};
 use godex::gdscript::Script;
 
 const SCRIPTS: usize = 3_000;
@@ -23,6 +23,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let start = Instant::now();
     project.refresh();
     println!("| First reading of the project | {:.0} |", start.elapsed().as_secs_f64() * 1_000.0);
+    let check = || {
+        project.refresh();
+        Ok(())
+    };
+    println!("| Checking every file for changes, median | {:.1} |", median(check)?);
     for lines in [60, 3_000, 30_000, 100_000] {
         let text = script(7, lines / 5) + "\t#I heal the Unit12 /#\n";
         let (script, live) = (Script::new(&text), Live::default());
@@ -34,16 +39,22 @@ fn main() -> Result<(), Box<dyn Error>> {
             prompt: "heal the Unit12",
             live: &live,
         };
-        let mut times = Vec::new();
-        for _ in 0..RUNS {
-            let start = Instant::now();
-            project.gather(&query)?;
-            times.push(start.elapsed());
-        }
-        times.sort_unstable();
-        println!("| A request in a script of {lines} lines, median | {:.1} |", times[RUNS / 2].as_secs_f64() * 1_000.0);
+        let time = median(|| project.gather(&query).map(drop))?;
+        println!("| A request in a script of {lines} lines, median | {time:.1} |");
     }
     Ok(())
+}
+
+/// In milliseconds.
+fn median(run: impl Fn() -> Result<(), MentionError>) -> Result<f64, MentionError> {
+    let mut times = Vec::new();
+    for _ in 0..RUNS {
+        let start = Instant::now();
+        run()?;
+        times.push(start.elapsed());
+    }
+    times.sort_unstable();
+    Ok(times[RUNS / 2].as_secs_f64() * 1_000.0)
 }
 
 fn generate(project: &Path) -> std::io::Result<()> {

@@ -30,7 +30,7 @@ enum Form {
 }
 
 /// The least that a byte must be worth. Below it an item is noise even when there is room.
-const LEAST_PRICE: f32 = 0.000_01;
+const LEAST_PRICE: f32 = 0.000_003;
 const HIGHEST_PRICE: f32 = 10.0;
 /// A name that a likelier group has too tells the model less.
 const REPEAT_DISCOUNT: f32 = 0.2;
@@ -48,7 +48,7 @@ pub fn fit(mut groups: Vec<Group>, bytes: usize) -> Vec<String> {
         item.name_worth *= if item.name_worth < best[item.name] { REPEAT_DISCOUNT } else { 1.0 };
     }
     let (mut low, mut high) = (LEAST_PRICE, HIGHEST_PRICE);
-    for _ in 0..12 {
+    for _ in 0..14 {
         let price = (low * high).sqrt();
         let total: usize = groups.iter().filter_map(|group| group.bytes_at(price)).sum();
         (low, high) = if total <= bytes { (low, price) } else { (price, high) };
@@ -72,7 +72,8 @@ impl Group<'_> {
         let mut names: Vec<_> = with(Form::Name).map(|item| item.brief()).collect();
         names.extend(with(Form::Omitted).next().map(|_| "…".to_owned()));
         if !names.is_empty() {
-            text += &format!("{}{}\n", self.label, names.join(" "));
+            let label = if with(Form::Name).next().is_some() { self.label } else { "" };
+            text += &format!("{label}{}\n", names.join(" "));
         }
         text
     }

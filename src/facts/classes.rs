@@ -4,20 +4,30 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::budget::{Group, Item, fit};
+use super::odds::{Owner, Relation};
 use super::relevance::Relevance;
-use super::scene::absolute;
+use super::scene::{absolute, folder};
 use super::sources::{Class, Sources};
 use super::vocabulary::{Role, names, paths_in};
 use crate::gdscript::{Kind, Member};
 
-const RELATED_CLASSES: usize = 40;
-const LEAST_WEIGHT: f32 = 0.02;
-const AUTOLOAD_WEIGHT: f32 = 0.03;
+const RELATED_CLASSES: usize = 64;
+const LEAST_WEIGHT: f32 = 0.004;
+const AUTOLOAD_WEIGHT: f32 = 0.1;
+const IN_WORDS_WEIGHT: f32 = 0.2;
+/// From this weight a heading gives the script's path, so that the model can read it.
+const LOCATED_WEIGHT: f32 = 0.25;
+const ENGINE_CALLBACKS: [&str; 7] =
+    ["_ready", "_enter_tree", "_exit_tree", "_process", "_physics_process", "_input", "_unhandled_input"];
 const PRELOADED_WEIGHT: f32 = 0.25;
-/// That code which uses a name goes on to use a member of its type.
-const ONWARD_CHANCE: f32 = 0.7;
+/// The weight of a type, for each unit of chance of a member that has it. One member often leads to several uses.
+const ONWARD_WEIGHT: f32 = 1.4;
+/// What a listed name is worth, for each unit of its chance.
+const LISTED_SHARE: f32 = 0.7;
 /// For a listed name with nothing to speak for it.
 const LISTED_CHANCE: f32 = 0.002;
+/// That the answer uses any of the global classes that nothing speaks for.
+const UNFORESEEN_CLASS_CHANCE: f32 = 0.04;
 
 pub struct Classes {
     /// The script's outline and what it inherits.
@@ -25,20 +35,9 @@ pub struct Classes {
     pub others: String,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Relation {
-    Own,
-    Inherited,
-    /// The prompt or the code in the window names it.
-    Named,
-    Reachable,
-}
-
-/// A script and the chance that the answer touches it.
 struct Chosen {
     class: Class,
-    relation: Relation,
-    weight: f32,
+    owner: Owner,
 }
 
 pub fn describe(
@@ -52,10 +51,10 @@ pub fn describe(
     let chosen = choose(sources, relevance, on_nodes, attached);
     let mut groups = Vec::new();
     let mut own_groups = 0;
-    for Chosen { class, relation, weight } in chosen.iter().filter(|chosen| !attached.contains(&chosen.class.path)) {
-        let worth = Worth { relevance, relation: *relation, window };
-        worth.add_groups(heading(sources, class, *relation), &class.outline.members, *weight, &mut groups);
-        if relation.is_inside() {
+    let worth = Worth { relevance, window };
+    for Chosen { class, owner } in chosen.iter().filter(|chosen| !attached.contains(&chosen.class.path)) {
+        worth.add_groups(heading(sources, class, *owner), &class.outline.members, *owner, &mut groups);
+        if owner.relation.is_inside() {
             own_groups = groups.len();
         }
     }
@@ -66,13 +65,16 @@ pub fn describe(
     let mut class_names: Vec<_> = sources.class_names().map(|(name, _)| name).collect();
     class_names.retain(|name| Some(*name) != sources.own.outline.class_name.as_deref());
     class_names.sort_unstable();
+    let actions = sources.settings.unlisted_actions();
+    let action_chance = expected_actions(relevance, &actions) / actions.len() as f32;
+    let class_chance = LISTED_CHANCE.min(UNFORESEEN_CLASS_CHANCE / class_names.len() as f32);
     let lists = [
-        ("## Input actions, besides the built-in ui_*", sources.settings.unlisted_actions(), Role::Bare),
-        ("## Global classes", class_names, Role::Bare),
-        ("## Names that this script uses after a dot", foreign, Role::AfterDot),
+        ("## Input actions, besides the built-in ui_*", actions, Role::Bare, action_chance),
+        ("## Global classes", class_names, Role::Bare, class_chance),
+        ("## Names that this script uses after a dot", foreign, Role::AfterDot, LISTED_CHANCE),
     ];
-    for (heading, names, role) in lists {
-        let worth = |name| ONWARD_CHANCE * relevance.chance(name, role) + LISTED_CHANCE;
+    for (heading, names, role, prior) in lists {
+        let worth = |name| LISTED_SHARE * relevance.chance(name, role) + prior;
         let item = |name| Item { name, suffix: "", signature: None, name_worth: worth(name), signature_worth: 0.0 };
         let items = names.into_iter().map(item).collect();
         groups.push(Group { heading: heading.to_owned(), label: "", is_required: false, items });
@@ -81,14 +83,24 @@ pub fn describe(
     Classes { own: texts[..own_groups].concat(), others: texts[own_groups..].concat() }
 }
 
+/// How many input actions the answer is expected to use, besides those that something speaks for.
+fn expected_actions(relevance: &Relevance, actions: &[&str]) -> f32 {
+    let input = ["Input", "InputEvent", "InputMap"];
+    let used = input.iter().chain(actions).filter(|name| relevance.is_in_script(name)).count();
+    let near = if input.iter().any(|name| relevance.is_near(name)) { 0.6 } else { 0.0 };
+    (0.04 + 0.04 * used as f32 + near).min(1.0)
+}
+
 /// The script and its ancestors, then a best-first walk from the types that it names to the types that those name.
 fn choose(sources: &Sources, relevance: &Relevance, on_nodes: &[(String, f32)], attached: &[String]) -> Vec<Chosen> {
     let mut frontier = Frontier { sources, relevance, weights: BTreeMap::new() };
     let classes = sources.class_names().map(|class| (class, 0.0));
     for ((name, path), prior) in classes.chain(sources.settings.autoloads().map(|autoload| (autoload, AUTOLOAD_WEIGHT)))
     {
-        let relation = if relevance.is_near(name) { Relation::Named } else { Relation::Reachable };
-        frontier.offer(path, relation, prior + relevance.chance(name, Role::Bare));
+        // "The inventory" names `Inventory` too.
+        let in_words = if relevance.is_topic(name) { IN_WORDS_WEIGHT } else { 0.0 };
+        let relation = if in_words > 0.0 || relevance.is_near(name) { Relation::Named } else { Relation::Reachable };
+        frontier.offer(path, relation, prior + in_words + relevance.chance(name, Role::Bare));
     }
     let by_path = relevance.paths.iter().map(|path| (absolute(&sources.own.path, path), PRELOADED_WEIGHT));
     for (path, weight) in by_path.chain(on_nodes.iter().cloned()) {
@@ -98,15 +110,23 @@ fn choose(sources: &Sources, relevance: &Relevance, on_nodes: &[(String, f32)], 
     attached.iter().for_each(|path| frontier.offer(path, Relation::Named, 1.0));
 
     let mut chosen: Vec<Chosen> = Vec::new();
-    let mut next = Some(Chosen { class: sources.own.clone(), relation: Relation::Own, weight: 1.0 });
-    while let Some(Chosen { class, relation, weight }) = next {
+    let mut next = Some((sources.own.clone(), Relation::Own, 1.0));
+    while let Some((class, relation, weight)) = next {
         for (generation, class) in sources.lineage(class).enumerate() {
             if chosen.iter().any(|earlier| earlier.class.path == class.path) {
                 break;
             }
             let relation = if relation == Relation::Own && generation > 0 { Relation::Inherited } else { relation };
-            frontier.offer_types(&class, &class.outline.members, relation, weight);
-            chosen.push(Chosen { class, relation, weight });
+            let file = class.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".gd");
+            let owner = Owner {
+                relation,
+                weight,
+                is_in_same_folder: folder(&class.path) == folder(&sources.own.path),
+                overlap: relevance.overlap(class.outline.class_name.as_deref().unwrap_or(file)),
+                is_nested: false,
+            };
+            frontier.offer_types(&class, &class.outline.members, owner);
+            chosen.push(Chosen { class, owner });
         }
         next = if chosen.len() < RELATED_CLASSES { frontier.take_best() } else { None };
     }
@@ -131,30 +151,30 @@ impl Frontier<'_> {
         }
     }
 
-    fn offer_types(&mut self, class: &Class, members: &[Member], owner: Relation, weight: f32) {
-        for member in members {
-            let weight = ONWARD_CHANCE * owner.chance(self.relevance, member, members.len(), weight);
+    fn offer_types(&mut self, class: &Class, members: &[Member], owner: Owner) {
+        for (position, member) in members.iter().enumerate() {
+            let weight = ONWARD_WEIGHT * owner.chance(self.relevance, members, position);
             if weight < LEAST_WEIGHT {
                 continue;
             }
             // Code that uses a variable of the script refers to its type as surely as if it named it.
-            let is_named = owner.is_inside() && self.relevance.is_near(&member.name);
+            let is_named = owner.relation.is_inside() && self.relevance.is_near(&member.name);
             let relation = if is_named { Relation::Named } else { Relation::Reachable };
             let types = names(&member.signature).filter(|(name, _)| name.starts_with(char::is_uppercase));
             for path in types.filter_map(|(name, _)| self.sources.global(name)) {
                 self.offer(path, relation, weight);
             }
             paths_in(&member.signature).for_each(|path| self.offer(&absolute(&class.path, path), relation, weight));
-            self.offer_types(class, &member.members, owner, weight);
+            self.offer_types(class, &member.members, owner.nested());
         }
     }
 
-    fn take_best(&mut self) -> Option<Chosen> {
+    fn take_best(&mut self) -> Option<(Class, Relation, f32)> {
         loop {
             let best = self.weights.iter().max_by(|a, b| a.1.1.total_cmp(&b.1.1))?.0.clone();
             let (relation, weight) = self.weights.remove(&best)?;
             if let Some(class) = self.sources.class_behind(&best) {
-                return Some(Chosen { class, relation, weight });
+                return Some((class, relation, weight));
             }
         }
     }
@@ -162,73 +182,58 @@ impl Frontier<'_> {
 
 struct Worth<'a> {
     relevance: &'a Relevance<'a>,
-    relation: Relation,
     window: &'a Range<usize>,
 }
 
 impl Worth<'_> {
     /// One group for the members, and one for each inner class.
-    fn add_groups<'m>(&self, heading: String, members: &'m [Member], weight: f32, groups: &mut Vec<Group<'m>>) {
-        let is_visible = |member: &&Member| match self.relation {
-            Relation::Own => member.lines.start < self.window.start || member.lines.end > self.window.end,
-            Relation::Inherited => true,
-            _ => {
-                !member.name.starts_with('_')
-                    || member.name == "_init"
-                    || self.relevance.is_used_after_dot(&member.name)
+    fn add_groups<'m>(&self, heading: String, members: &'m [Member], owner: Owner, groups: &mut Vec<Group<'m>>) {
+        let is_visible = |position: &usize| {
+            let Member { name, lines, signature, .. } = &members[*position];
+            match owner.relation {
+                Relation::Own => lines.start < self.window.start || lines.end > self.window.end,
+                Relation::Inherited => true,
+                _ if name == "_init" => !signature.contains("_init()"),
+                _ if ENGINE_CALLBACKS.contains(&name.as_str()) => false,
+                _ => !name.starts_with('_') || self.relevance.is_used_after_dot(name),
             }
         };
-        let items = members.iter().filter(is_visible).map(|member| self.item(member, members.len(), weight)).collect();
-        let is_required = self.relation.is_inside() && heading.starts_with("## ");
-        let owner = heading.trim_start_matches(['#', ' ']).split(" extends ").next().unwrap_or_default().to_owned();
+        let items = (0..members.len()).filter(is_visible).map(|position| self.item(members, position, owner)).collect();
+        let is_required = owner.relation.is_inside() && heading.starts_with("## ");
+        let outer = heading.trim_start_matches(['#', ' ']).split(" extends ").next().unwrap_or_default().to_owned();
         groups.push(Group { heading, label: "also: ", is_required, items });
         for class in members.iter().filter(|member| member.kind == Kind::Class) {
-            let weight = weight * (self.relation.chance(self.relevance, class, members.len(), 1.0) * 2.0).min(1.0);
-            self.add_groups(format!("### {}, inside {owner}", class.signature), &class.members, weight, groups);
+            let is_in_window = class.lines.start < self.window.end && self.window.start < class.lines.end;
+            let owner = if owner.relation == Relation::Own && is_in_window { owner } else { owner.nested() };
+            self.add_groups(format!("### {}, inside {outer}", class.signature), &class.members, owner, groups);
         }
     }
 
-    fn item<'m>(&self, member: &'m Member, siblings: usize, weight: f32) -> Item<'m> {
-        let chance = self.relation.chance(self.relevance, member, siblings, weight);
-        let signature_share = match self.relation {
-            // An enum's name is of no use without its values.
-            _ if member.kind == Kind::Enum => 2.0,
-            Relation::Own | Relation::Inherited => 0.3,
-            Relation::Named => 0.5,
-            Relation::Reachable => 0.15,
-        };
+    fn item<'m>(&self, members: &'m [Member], position: usize, owner: Owner) -> Item<'m> {
+        let member = &members[position];
+        let chance = owner.chance(self.relevance, members, position);
+        let values = (0..member.members.len()).filter(|_| member.kind == Kind::Enum);
+        let values: f32 = values.map(|value| owner.nested().chance(self.relevance, &member.members, value)).sum();
         Item {
             name: &member.name,
             suffix: if member.kind == Kind::Function { "()" } else { "" },
-            signature: Some(&member.signature),
+            signature: Some(if owner.relation.is_inside() { &member.signature } else { interface(member) }),
             name_worth: if member.name.is_empty() { 0.0 } else { chance },
-            signature_worth: chance * signature_share,
+            signature_worth: owner.signature_worth(member, chance) + values,
         }
     }
 }
 
-impl Relation {
-    fn is_inside(self) -> bool {
-        matches!(self, Self::Own | Self::Inherited)
-    }
-
-    /// The chance that the answer uses a member of a class that it touches with the chance `weight`.
-    fn chance(self, relevance: &Relevance, member: &Member, siblings: usize, weight: f32) -> f32 {
-        let values = member.members.iter().filter(|_| member.kind == Kind::Enum);
-        let role = if self.is_inside() { Role::Bare } else { Role::AfterDot };
-        let evidence = values.chain([member]).map(|member| relevance.chance(&member.name, role)).fold(0.0, f32::max);
-        // With nothing to speak for it, a member of a small class is likelier than one of a large class.
-        let prior = 0.5 / (siblings as f32 + 10.0);
-        match self {
-            Self::Own => weight * (evidence + (prior * 20.0).min(0.1)),
-            Self::Inherited => weight * (evidence + prior * 5.0),
-            // Evidence for a member is evidence for its class too, so the weight counts for less than in full.
-            Self::Named | Self::Reachable => weight.powf(0.2) * evidence + weight.powf(0.7) * prior,
-        }
-    }
+/// What another script needs of a declaration: for a variable, neither its annotations nor, if typed, its first value.
+fn interface(member: &Member) -> &str {
+    let is_variable = matches!(member.kind, Kind::ExportVariable | Kind::Variable | Kind::OnreadyVariable);
+    let start = member.signature.find(&format!("var {}", member.name)).filter(|_| is_variable);
+    let Some(declaration) = start.map(|start| &member.signature[start..]) else { return &member.signature };
+    let is_typed = |head: &&str| head.split_once(':').is_some_and(|(_, kind)| !kind.trim().is_empty());
+    declaration.split('=').next().filter(is_typed).map_or(declaration, str::trim_end)
 }
 
-fn heading(sources: &Sources, class: &Class, relation: Relation) -> String {
+fn heading(sources: &Sources, class: &Class, Owner { relation, weight, .. }: Owner) -> String {
     let is_behind = |path: &str| sources.class_behind(path).is_some_and(|behind| behind.path == class.path);
     let autoload = sources.settings.autoloads().find(|(_, path)| is_behind(path)).map(|(name, _)| name);
     let names = [
@@ -236,7 +241,7 @@ fn heading(sources: &Sources, class: &Class, relation: Relation) -> String {
         autoload.map(|name| format!("autoload {name}")),
     ];
     let mut names: Vec<_> = names.into_iter().flatten().collect();
-    if relation != Relation::Reachable {
+    if relation != Relation::Reachable || weight >= LOCATED_WEIGHT {
         names.push(class.path.clone());
     } else if names.is_empty() {
         names.extend(class.path.rsplit('/').next().map(str::to_owned));

@@ -1,23 +1,24 @@
 //! A snapshot of the project's scripts and scenes on disk, small enough to keep.
 
 use std::collections::HashMap;
-use std::fs::{self, File, Metadata};
+use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Read;
+use std::ops::RangeInclusive;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use super::resource::sections;
-use super::scene::Scene;
+use super::scene::{Reference, Scene};
 use super::vocabulary::{Role, SLOTS, Slot, Vocabulary, slot};
-use crate::gdscript::{Member, Outline, Script, outline};
+use super::walk::{Stamp, walk};
+use crate::gdscript::{Kind, Member, Outline, Script, outline};
 
 /// Outlines and node trees are kept up to about this size. The rest are read again when a request needs them.
 const KEPT_BYTES: usize = 3 << 20;
+const USUAL_LINES: RangeInclusive<usize> = 150..=800;
 const FILE_BYTES: u64 = 64 << 20;
-/// The coarsest clock of a common file system. A file read this soon after a write could change again unnoticed.
-const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Index {
@@ -28,6 +29,8 @@ pub struct Index {
     pub paths: HashMap<String, Arc<str>>,
     /// How many scripts use or declare each name.
     pub spread: Vec<u16>,
+    /// Most of the project's own functions are in scripts no longer than this.
+    pub usual_lines: usize,
 }
 
 #[derive(Default)]
@@ -41,22 +44,18 @@ pub struct Entry {
     pub vocabulary: Vocabulary,
     /// The paths of a scene's scripts, both as written and as `uid://`.
     pub scripts: Vec<Slot>,
+    /// The scene that a scene inherits.
+    pub base: Option<Reference>,
     pub outline: Option<Arc<Outline>>,
     pub scene: Option<Arc<Scene>>,
     kept_bytes: usize,
+    lines: usize,
+    functions: usize,
 }
 
 pub enum Absent {
     Missing,
     Outside,
-}
-
-#[derive(PartialEq)]
-struct Stamp {
-    modified: SystemTime,
-    bytes: u64,
-    /// Godot writes a new script's `.uid` file some time after the script appears.
-    has_uid_file: bool,
 }
 
 impl Index {
@@ -68,10 +67,16 @@ impl Index {
     pub fn updated(&self) -> Option<Self> {
         let now = SystemTime::now();
         let (mut kept, mut changed) = (Vec::with_capacity(self.files.len()), Vec::new());
-        walk(&self.root, &mut "res://".to_owned(), &mut |path, stamp| match self.files.get_key_value(path) {
-            Some(file) if self.is_current(path, file.1, &stamp, now) => kept.push(file),
-            _ => changed.push((Arc::<str>::from(path), stamp)),
-        });
+        let check = |path: &str, stamp| match self.files.get_key_value(path) {
+            Some(file) if self.is_current(path, file.1, &stamp, now) => Ok(file),
+            _ => Err((Arc::<str>::from(path), stamp)),
+        };
+        for file in walk(&self.root, &check) {
+            match file {
+                Ok(file) => kept.push(file),
+                Err(file) => changed.push(file),
+            }
+        }
         if changed.is_empty() && kept.len() == self.files.len() {
             return None;
         }
@@ -93,7 +98,7 @@ impl Index {
             }
             entry.vocabulary.slots().for_each(|slot| spread[slot] = spread[slot].saturating_add(1));
         }
-        Some(Self { root: self.root.clone(), files, paths, spread })
+        Some(Self { root: self.root.clone(), usual_lines: usual_lines(&files), files, paths, spread })
     }
 
     fn is_current(&self, path: &str, entry: &Entry, stamp: &Stamp, now: SystemTime) -> bool {
@@ -114,6 +119,8 @@ impl Index {
             entry.uid = uid.map(|uid| uid.trim().to_owned());
             entry.vocabulary = Vocabulary::new(path, &script.lines, &outline);
             (entry.class_name, entry.extends) = (outline.class_name.clone(), outline.extends.clone());
+            entry.lines = script.lines.len();
+            entry.functions = outline.members.iter().filter(|member| member.kind == Kind::Function).count();
             entry.kept_bytes = size_of_members(&outline.members);
             entry.outline = Some(Arc::new(outline));
         } else {
@@ -127,6 +134,7 @@ impl Index {
             entry.scripts.sort_unstable();
             entry.scripts.dedup();
             entry.scripts.shrink_to_fit();
+            entry.base = scene.base().cloned();
             entry.kept_bytes = scene.nodes.len() * 400;
             entry.scene = Some(Arc::new(scene));
         }
@@ -156,41 +164,11 @@ impl Index {
     }
 }
 
-/// Visits the scripts and scenes that Godot sees, but follows no links: they could lead out of the project.
-///
-/// `read_dir` gives each stamp without a second look-up of the path, which is most of the time that a request takes.
-fn walk(folder: &Path, path: &mut String, visit: &mut impl FnMut(&str, Stamp)) {
-    let listing = fs::read_dir(folder).into_iter().flatten().flatten();
-    let named = listing.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry)));
-    let is_wanted =
-        |name: &str| [".gd", ".gd.uid", ".tscn", ".gdignore", "project.godot"].iter().any(|end| name.ends_with(end));
-    let is_folder = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
-    let mut entries: Vec<_> = named.filter(|(name, entry)| is_wanted(name) || is_folder(entry)).collect();
-    entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    if path != "res://" && entries.iter().any(|(name, _)| name == ".gdignore" || name == "project.godot") {
-        return;
-    }
-    let length = path.len();
-    for (position, (name, entry)) in entries.iter().enumerate().filter(|(_, (name, _))| !name.starts_with('.')) {
-        path.push_str(name);
-        if is_folder(entry) {
-            path.push('/');
-            walk(&entry.path(), path, visit);
-        } else if (name.ends_with(".gd") || name.ends_with(".tscn"))
-            && let Some(metadata) = entry.metadata().ok().filter(Metadata::is_file)
-        {
-            let has_uid_file = entries.get(position + 1).is_some_and(|next| next.0.strip_suffix(".uid") == Some(name));
-            let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-            visit(path, Stamp { modified, bytes: metadata.len(), has_uid_file });
-        }
-        path.truncate(length);
-    }
-}
-
-impl Stamp {
-    fn is_recent(&self, now: SystemTime) -> bool {
-        now.duration_since(self.modified).unwrap_or_else(|ahead| ahead.duration()) < CLOCK_TICK
-    }
+fn usual_lines(files: &HashMap<Arc<str>, Arc<Entry>>) -> usize {
+    let own = files.iter().filter(|(path, _)| !path.starts_with("res://addons/"));
+    let mut lengths: Vec<_> = own.flat_map(|(_, entry)| std::iter::repeat_n(entry.lines, entry.functions)).collect();
+    lengths.sort_unstable();
+    lengths.get(lengths.len() * 55 / 100).copied().unwrap_or(0).clamp(*USUAL_LINES.start(), *USUAL_LINES.end())
 }
 
 fn hash(text: &str) -> u64 {

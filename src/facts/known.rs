@@ -28,18 +28,22 @@ impl Known {
         self.0.settings.actions()
     }
 
-    /// Whether `get_node(path)` finds a node from any node that uses this script. `path` has no `$` or quotes.
+    /// Whether `get_node(path)` finds a node from any node that uses this script, in its scene or in one that
+    /// inherits it. `path` has no `$` or quotes.
     ///
     /// `None` if no scene uses the script, or the path leaves what is known of a scene.
     pub fn has_node(&self, path: &str) -> Option<bool> {
         let (mut is_missing, mut is_unknown) = (false, false);
-        for (count, place) in users(&self.0).enumerate() {
+        let (mut users, mut heirs) = (users(&self.0), Vec::new());
+        for count in 0.. {
+            let Some(place) = users.next().or_else(|| heirs.pop()) else { break };
             match place.find(&self.0, path) {
                 _ if count == USERS => return None,
                 Lookup::Found => return Some(true),
                 Lookup::Missing => is_missing = true,
                 Lookup::Unknown => is_unknown = true,
             }
+            heirs.extend(place.in_heirs(&self.0));
         }
         (is_missing && !is_unknown).then_some(false)
     }

@@ -5,6 +5,7 @@ mod classes;
 mod index;
 mod known;
 mod mention;
+mod odds;
 mod relevance;
 mod resource;
 mod scene;
@@ -15,6 +16,7 @@ mod tests;
 mod tree;
 mod tree_text;
 mod vocabulary;
+mod walk;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -32,10 +34,14 @@ pub use settings::{BUILT_IN_ACTION, is_wanted_setting};
 use sources::Sources;
 
 /// For `Facts::project` and `Facts::script` together, without mentions.
-const BUDGET_BYTES: usize = 8_000;
-/// A long script has a long outline, so each line past `LONG_SCRIPT_LINES` adds to the budget, up to twice it.
-const LONG_SCRIPT_LINES: usize = 800;
-const BYTES_PER_EXTRA_LINE: usize = 10;
+const BUDGET_BYTES: usize = 8_192;
+/// A long script has a long outline and uses more of the project, so each line past `Index::usual_lines` adds to the
+/// budget, up to twice it.
+const BYTES_PER_EXTRA_LINE: usize = 20;
+/// A script up to this size is shown whole: its bodies say what signatures cannot, such as what a setter does.
+const SHORT_SCRIPT_BYTES: usize = 3_500;
+/// The same for a question, which is often about how the script works.
+const QUESTIONED_SCRIPT_BYTES: usize = 16_000;
 const MARGIN_LINES: usize = 8;
 /// How far the window follows the enclosing function on each side of the target.
 const FUNCTION_LINES: usize = 300;
@@ -93,13 +99,25 @@ impl Project {
     }
 
     pub fn gather(&self, query: &Query) -> Result<Facts, MentionError> {
+        self.gather_showing(query, SHORT_SCRIPT_BYTES)
+    }
+
+    /// As `gather`, but shows a longer script whole.
+    pub fn gather_for_question(&self, query: &Query) -> Result<Facts, MentionError> {
+        self.gather_showing(query, QUESTIONED_SCRIPT_BYTES)
+    }
+
+    fn gather_showing(&self, query: &Query, whole_bytes: usize) -> Result<Facts, MentionError> {
         // Looking at every file takes as long as choosing the facts and rarely finds a change, so both run at once.
         let earlier = Arc::clone(&self.index.lock().unwrap_or_else(PoisonError::into_inner));
         let (facts, current) = std::thread::scope(|scope| {
             let current = scope.spawn(|| self.current_index());
-            (choose(Arc::clone(&earlier), query), current.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            (
+                choose(Arc::clone(&earlier), query, whole_bytes),
+                current.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            )
         });
-        if Arc::ptr_eq(&earlier, &current) { facts } else { choose(current, query) }
+        if Arc::ptr_eq(&earlier, &current) { facts } else { choose(current, query, whole_bytes) }
     }
 
     fn current_index(&self) -> Arc<Index> {
@@ -111,25 +129,32 @@ impl Project {
     }
 }
 
-fn choose(index: Arc<Index>, query: &Query) -> Result<Facts, MentionError> {
+fn choose(index: Arc<Index>, query: &Query, whole_bytes: usize) -> Result<Facts, MentionError> {
     let sources = Sources::new(index, query);
     let mentions = mention::attach(query.prompt, &sources, &query.live.engine_types)?;
-    let window = window(query.script, &query.target);
-    let relevance = Relevance::new(query, &window, &sources);
+    let near = window(query.script, &query.target);
+    let relevance = Relevance::new(query, &near, &sources);
+    let lines = &query.script.lines;
+    let is_short = lines.iter().map(|line| line.text.len() + 1).sum::<usize>() <= whole_bytes;
+    let window = if is_short { 0..lines.len() } else { near };
     let project = sources.settings.describe(&query.live.engine_version);
     let scenes = tree_text::describe_users(&sources, &relevance);
 
-    let extra = query.script.lines.len().saturating_sub(LONG_SCRIPT_LINES) * BYTES_PER_EXTRA_LINE;
-    let budget = (BUDGET_BYTES + extra.min(BUDGET_BYTES)).saturating_sub(project.len() + scenes.text.len());
+    let extra = query.script.lines.len().saturating_sub(sources.index.usual_lines) * BYTES_PER_EXTRA_LINE;
+    let spent = project.len() + scenes.text.len();
+    let budget = (BUDGET_BYTES + extra.min(BUDGET_BYTES)).saturating_sub(spent);
     let classes = classes::describe(&sources, &relevance, &window, &scenes.scripts, &mentions.scripts, budget);
     let script = [mentions.text, classes.own, scenes.text, classes.others].concat();
     Ok(Facts { project, script, window, images: mentions.images, known: Known::new(sources) })
 }
 
 fn window(script: &Script, target: &Range<usize>) -> Range<usize> {
-    let function = |line: usize| script.enclosing_function(line).unwrap_or(target.clone());
-    let start = function(target.start).start.max(target.start.saturating_sub(FUNCTION_LINES));
-    let end = function(target.end.saturating_sub(1)).end.min(target.end + FUNCTION_LINES);
+    let start = script.enclosing_function(target.start).map_or(target.start, |function| function.start);
+    let start = start.max(target.start.saturating_sub(FUNCTION_LINES));
+    // A marker between functions is often about the one below it.
+    let mut below = target.end.saturating_sub(1)..script.lines.len().min(target.end + MARGIN_LINES);
+    let end = below.find_map(|line| script.enclosing_function(line)).map_or(target.end, |function| function.end);
+    let end = end.min(target.end + FUNCTION_LINES);
     let start = start.min(target.start.saturating_sub(MARGIN_LINES));
     let end = end.max(target.end + MARGIN_LINES).min(script.lines.len());
     let fitting = |lines: &mut dyn Iterator<Item = usize>| {

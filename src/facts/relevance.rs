@@ -5,13 +5,14 @@
 use std::ops::Range;
 
 use super::Query;
+use super::scene::folder;
 use super::sources::Sources;
 use super::vocabulary::{Role, SLOTS, Vocabulary, names, paths_in, slot, stems, visit_names};
 
 /// How far from the marker a huge script is read for the names that it uses.
 const REACH_LINES: usize = 1_500;
 /// More than certain, so that a name in the prompt outbids everything else.
-const NAMED_CHANCE: f32 = 8.0;
+pub const NAMED_CHANCE: f32 = 8.0;
 const IN_REQUEST_CHANCE: f32 = 0.6;
 const IN_WINDOW_CHANCE: f32 = 0.4;
 const IN_SCRIPT_CHANCE: f32 = 0.25;
@@ -19,11 +20,38 @@ const IN_SCRIPT_CHANCE: f32 = 0.25;
 const VOTED_CHANCE: f32 = 0.4;
 /// Added for a name whose every word is in the prompt.
 const TOPIC_CHANCE: f32 = 0.3;
+/// An addon says little about how the game is written.
+const ADDON_LIKENESS: f32 = 0.3;
 const SIMILAR_SCRIPTS: usize = 12;
 /// That the answer touches the most similar script.
 const SIMILAR_CHANCE: f32 = 0.15;
 /// That it touches a script, for each of that script's members that it is expected to use.
 const PROVIDER_CHANCE: f32 = 0.2;
+/// That it touches one of the scripts that have a word of the request in their names, for each such word.
+const TOPIC_PROVIDER_CHANCE: f32 = 0.15;
+/// The same for a word of this script's names.
+const WORD_PROVIDER_CHANCE: f32 = 0.005;
+/// That it touches one of the scripts in its folder.
+const FOLDER_CHANCE: f32 = 0.1;
+
+/// What speaks for the answer using a name after a dot.
+pub struct Evidence {
+    pub is_named: bool,
+    /// After a dot in the window.
+    pub is_near: bool,
+    pub is_in_script: bool,
+    pub vote: f32,
+    /// How many scripts declare the name.
+    pub declarers: f32,
+    /// How many use it without a dot, as they do common words.
+    pub bare_users: f32,
+    /// The share of its words that the request is about.
+    pub overlap: f32,
+    /// How rare those words are.
+    pub topic_rarity: f32,
+    /// The share of its words that this script's names have.
+    pub script_overlap: f32,
+}
 
 pub struct Relevance<'a> {
     /// Where each slot is seen.
@@ -94,6 +122,10 @@ impl<'a> Relevance<'a> {
         names(query.path).flat_map(|(name, _)| stems(name)).for_each(|stem| mark(stem, Seen::InScript));
         after_dots.sort_unstable();
         after_dots.dedup();
+        let own_names = after_dots.iter().copied().chain(members.iter().take(REACH_LINES).map(|m| m.name.as_str()));
+        for stem in own_names.flat_map(stems) {
+            seen[stem as usize] = seen[stem as usize].max(Seen::InScript);
+        }
         let paths = lines(reach).iter().flat_map(|line| paths_in(line.text)).collect();
         let spread = &sources.index.spread;
         let mut relevance = Self { seen, votes: vec![0.0; SLOTS], spread, after_dots, paths, similar: Vec::new() };
@@ -114,7 +146,11 @@ impl<'a> Relevance<'a> {
         let likeness = |words: &Vocabulary| {
             words.slots().map(|slot| self.votes[slot]).sum::<f32>() / (words.slots().len() as f32 + 50.0).sqrt()
         };
-        let mut scored: Vec<_> = others.map(|(path, entry)| (likeness(&entry.vocabulary), &**path, entry)).collect();
+        let is_foreign =
+            |path: &str| path.starts_with("res://addons/") && !sources.own.path.starts_with("res://addons/");
+        let share = |path: &str| if is_foreign(path) { ADDON_LIKENESS } else { 1.0 };
+        let mut scored: Vec<_> =
+            others.map(|(path, entry)| (share(path) * likeness(&entry.vocabulary), &**path, entry)).collect();
         present.iter().for_each(|slot| self.votes[*slot] = 0.0);
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
         let weight = |rank: usize| 2.0 / (rank as f32 + 2.0);
@@ -124,8 +160,7 @@ impl<'a> Relevance<'a> {
             entry.vocabulary.slots().for_each(|slot| self.votes[slot] += vote);
         }
         // Game code reaches an addon through its global names, never by resembling it.
-        scored
-            .retain(|(_, path, _)| !path.starts_with("res://addons/") || sources.own.path.starts_with("res://addons/"));
+        scored.retain(|(_, path, _)| !is_foreign(path));
         let nearest = scored.iter().filter(|script| script.0 > 0.0).take(SIMILAR_SCRIPTS).enumerate();
         self.similar = nearest.map(|(rank, (_, path, _))| (*path, SIMILAR_CHANCE * weight(rank))).collect();
 
@@ -135,9 +170,21 @@ impl<'a> Relevance<'a> {
             let own = if self.seen[used] == Seen::Nowhere { 0.0 } else { IN_SCRIPT_CHANCE };
             (own + self.votes[used]) / self.spread(declared).max(1.0)
         };
-        let providers = scored
-            .iter()
-            .map(|(_, path, entry)| (*path, PROVIDER_CHANCE * entry.vocabulary.declared().map(demand).sum::<f32>()));
+        let topic = |slot: usize| match self.seen[slot] {
+            Seen::Nowhere => 0.0,
+            Seen::InRequest => TOPIC_PROVIDER_CHANCE / self.spread(slot),
+            _ => WORD_PROVIDER_CHANCE / self.spread(slot),
+        };
+        let supply = |slot: usize| match Role::of(slot) {
+            Role::Declared => PROVIDER_CHANCE * demand(slot),
+            Role::Stem => topic(slot),
+            Role::Bare | Role::AfterDot => 0.0,
+        };
+        let is_beside = |path: &str| folder(path) == folder(&sources.own.path);
+        let beside = FOLDER_CHANCE / (scored.iter().filter(|script| is_beside(script.1)).count() as f32 + 2.0);
+        let providers = scored.iter().map(|(_, path, entry)| {
+            (*path, entry.vocabulary.slots().map(supply).sum::<f32>() + if is_beside(path) { beside } else { 0.0 })
+        });
         let providers: Vec<_> = providers.collect();
         self.similar.extend(providers);
     }
@@ -160,10 +207,48 @@ impl<'a> Relevance<'a> {
         self.seen[slot(name, Role::Bare) as usize] >= Seen::InWindow
     }
 
-    /// By any script.
-    pub fn is_used_after_dot(&self, name: &str) -> bool {
+    pub fn evidence(&self, name: &str) -> Evidence {
         let slot = slot(name, Role::AfterDot) as usize;
-        self.seen[slot] != Seen::Nowhere || self.votes[slot] > 0.0
+        let (mut words, mut in_request, mut in_script, mut topic_rarity) = (0.0_f32, 0.0, 0.0, 0.0);
+        for stem in stems(name).map(|stem| stem as usize) {
+            words += 1.0;
+            in_script += f32::from(self.seen[stem] != Seen::Nowhere);
+            if self.seen[stem] == Seen::InRequest {
+                in_request += 1.0;
+                topic_rarity += 1.0 / (self.spread(stem) + 1.0).sqrt();
+            }
+        }
+        Evidence {
+            is_named: self.seen[slot] == Seen::Named,
+            is_near: self.seen[slot] >= Seen::InWindow,
+            is_in_script: self.seen[Role::Declared.in_place_of(slot)] != Seen::Nowhere,
+            vote: self.votes[slot],
+            declarers: self.spread(Role::Declared.in_place_of(slot)),
+            bare_users: self.spread(Role::Bare.in_place_of(slot)),
+            overlap: in_request / words.max(1.0),
+            topic_rarity,
+            script_overlap: in_script / words.max(1.0),
+        }
+    }
+
+    /// In this script.
+    pub fn is_after_dot(&self, name: &str) -> bool {
+        self.seen[slot(name, Role::AfterDot) as usize] != Seen::Nowhere
+    }
+
+    /// In any script.
+    pub fn is_used_after_dot(&self, name: &str) -> bool {
+        self.is_after_dot(name) || self.votes[slot(name, Role::AfterDot) as usize] > 0.0
+    }
+
+    pub fn is_in_script(&self, name: &str) -> bool {
+        self.seen[slot(name, Role::Bare) as usize] != Seen::Nowhere
+    }
+
+    /// Whether the request is about every word of the name.
+    pub fn is_topic(&self, name: &str) -> bool {
+        let mut stems = stems(name).peekable();
+        stems.peek().is_some() && stems.all(|stem| self.seen[stem as usize] == Seen::InRequest)
     }
 
     pub fn is_declared(&self, name: &str) -> bool {
@@ -171,7 +256,7 @@ impl<'a> Relevance<'a> {
     }
 
     /// The share of the name's words that the request is about.
-    fn overlap(&self, name: &str) -> f32 {
+    pub fn overlap(&self, name: &str) -> f32 {
         let is_topic = |stem: u32| self.seen[stem as usize] == Seen::InRequest;
         let (shared, all) =
             stems(name).fold((0.0, 0.0_f32), |(shared, all), stem| (shared + f32::from(is_topic(stem)), all + 1.0));

@@ -79,6 +79,11 @@ impl Scene {
         scene
     }
 
+    /// The scene that this one inherits.
+    pub(super) fn base(&self) -> Option<&Reference> {
+        self.nodes.first()?.instance.as_ref()
+    }
+
     /// The names from below the root down to `node`.
     pub(super) fn names_to(&self, node: usize) -> Vec<&str> {
         let upward = std::iter::successors(Some(node), |node| self.links[*node].parent).filter(|node| *node != 0);
@@ -154,6 +159,10 @@ pub fn animations(library: &str, resource: &Section) -> Vec<String> {
     let in_frames = items(resource.property("animations").unwrap_or("")).flat_map(entries);
     let names = in_library.chain(in_frames.filter(|(key, _)| key == "name").map(|(_, name)| unquote(name)));
     names.map(|name| if library.is_empty() { name } else { format!("{library}/{name}") }).collect()
+}
+
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// The full form of a `path` that is written in the file `from`.

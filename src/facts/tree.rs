@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::resource::sections;
-use super::scene::{Scene, SceneNode, animations};
+use super::scene::{Reference, Scene, SceneNode, animations};
 use super::sources::Sources;
 use super::vocabulary::{Role, slot};
 
@@ -74,6 +74,18 @@ impl Place {
 
     pub fn scene_path(&self) -> &str {
         &self.0[0].layers[0].0.path
+    }
+
+    /// The same node in each scene that inherits straight from this node's scene.
+    pub fn in_heirs(&self, sources: &Sources) -> Vec<Place> {
+        let saved = sources.index.files.iter().map(|(path, entry)| (&**path, entry.base.as_ref()));
+        let live = sources.live_scenes.iter().map(|scene| (scene.path.as_str(), scene.base()));
+        let saved = saved.filter(|(path, base)| base.is_some() && live.clone().all(|(open, _)| open != *path));
+        let inherits = |base: &Reference| sources.follow(base) == self.scene_path();
+        let heirs = live.clone().chain(saved).filter(|(_, base)| base.is_some_and(inherits));
+        let names: Vec<_> = self.0.iter().skip(1).map(Node::name).collect();
+        let place = |path| Self::root(Node::root(sources, sources.scene(path)?)).descend(sources, &names);
+        heirs.filter_map(|(path, _)| place(path)).collect()
     }
 
     /// Follows a node path as `get_node` does.

@@ -50,16 +50,16 @@ impl Vocabulary {
         self.slots.binary_search(&slot(name, Role::Declared)).is_ok()
     }
 
-    pub fn declared(&self) -> impl Iterator<Item = usize> {
-        self.slots().filter(|slot| Role::Declared.in_place_of(*slot) == *slot)
-    }
-
     pub fn slots(&self) -> impl ExactSizeIterator<Item = usize> {
         self.slots.iter().map(|slot| *slot as usize)
     }
 }
 
 impl Role {
+    pub fn of(slot: usize) -> Self {
+        [Self::Bare, Self::AfterDot, Self::Declared, Self::Stem][slot & 3]
+    }
+
     /// The slot of the same name in this role.
     pub fn in_place_of(self, slot: usize) -> usize {
         slot & !3 | self as usize

@@ -89,7 +89,10 @@ const GAME: [(&str, &str); 7] = [
 ];
 
 fn hero() -> String {
-    format!("extends Actor\nvar health := 3\n{}func hit() -> void:\n\t#I\n", "\n".repeat(20))
+    format!(
+        "extends Actor\nvar health := 3\n{}func hit() -> void:\n\t#I\n",
+        format!("#{}\n", "-".repeat(200)).repeat(20)
+    )
 }
 
 #[test]
@@ -106,6 +109,7 @@ fn facts_cover_the_script_its_ancestors_and_what_it_refers_to() {
     expect![[r###"
         ## This script: res://hero.gd extends Actor
         var health := 3
+        func hit() -> void
         ## Inherited: class Actor, res://actors/actor.gd extends "../body.gd"
         var weapon: Weapon
         func _die() -> void
@@ -114,7 +118,7 @@ fn facts_cover_the_script_its_ancestors_and_what_it_refers_to() {
         ## autoload Score, res://score.gd extends Node
         signal changed(total: int)
         func add(points: int) -> void
-        ## class Weapon extends Resource
+        ## class Weapon, res://weapon.gd extends Resource
         enum Kind { BOW, AXE }
         func fire(at: Vector2) -> bool
         ## Global classes
@@ -205,7 +209,7 @@ fn a_huge_project_stays_within_the_budget_and_keeps_what_the_prompt_names() {
 #[test]
 fn the_window_holds_the_function_within_bounds() {
     let window_of = |before: String, after: String| {
-        let source = format!("{}func a():\n{before}\t#I\n{after}{}", "var b\n".repeat(50), "var c\n".repeat(50));
+        let source = format!("{}func a():\n{before}\t#I\n{after}{}", "var b\n".repeat(50), "var c\n".repeat(999));
         Fixture::new(&[]).ask("res://hero.gd", &source, "").unwrap().window
     };
     let body = |lines| "\tpass\n".repeat(lines);
@@ -213,6 +217,38 @@ fn the_window_holds_the_function_within_bounds() {
     assert_eq!(window_of(body(100), body(100)), 50..252);
     assert_eq!(window_of(body(1_000), body(1_000)), 751..1_352);
     assert_eq!(window_of(format!("\tvar data = '{}'\n\tpass\n", "x".repeat(SIDE_BYTES)), body(0)), 52..62);
+}
+
+#[test]
+fn a_short_script_and_the_function_below_a_marker_are_shown_whole() {
+    let window_of = |padding| {
+        let source = format!("{}#I\nfunc a():\n{}func b():\n\tpass", "var b\n".repeat(padding), "\tpass\n".repeat(40));
+        Fixture::new(&[]).ask("res://hero.gd", &source, "").unwrap().window
+    };
+    assert_eq!(window_of(100), 0..144);
+    assert_eq!(window_of(1_000), 992..1_042);
+
+    let (fixture, source) = (Fixture::new(&[]), "var b\n".repeat(1_000));
+    let query =
+        Query { path: "res://a.gd", script: &Script::new(&source), target: 0..1, prompt: "", live: &fixture.live };
+    assert_eq!(fixture.project.gather_for_question(&query).unwrap().window, 0..query.script.lines.len());
+}
+
+#[test]
+fn a_class_named_in_plain_words_comes_with_its_path_and_without_callbacks() {
+    let bag = "class_name ItemBag\n@export var size: int = 3\nfunc _ready(): super._ready()\nstatic func restore(slot: int): pass";
+    let script = Fixture::new(&[("bag.gd", bag)]).facts("put the key in the item bag").script;
+    assert!(
+        script.contains("## class ItemBag, res://bag.gd\nvar size: int\nstatic func restore(slot: int)\n##"),
+        "{script}"
+    );
+}
+
+#[test]
+fn files_in_many_folders_are_all_read() {
+    let fixture = Fixture::new(&[]);
+    (0..200).for_each(|number| fixture.write(&format!("{number}/in/a.gd"), &format!("class_name Class{number}")));
+    assert_eq!(fixture.facts("").known.global_names().count(), 200);
 }
 
 #[test]

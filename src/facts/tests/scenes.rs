@@ -84,7 +84,7 @@ fn the_tree_runs_through_inherited_and_instanced_scenes() {
            Muzzle: Marker2D
            Flash é: Sprite2D
          Model (model.glb) …
-        ## gun.tscn::GDScript_a extends Node2D
+        ## res://parts/gun.tscn::GDScript_a extends Node2D
         func shoot(sound := "bang") -> void
     "###]]
     .assert_eq(&facts.script);
@@ -178,4 +178,19 @@ proptest! {
             prop_assert!(facts.known.has_node(path).is_some() || path.starts_with('/'), "{}", path);
         }
     }
+}
+
+#[test]
+fn nodes_that_an_inheriting_scene_adds_are_known() {
+    let heir = |base: &str, child: &str| {
+        format!(
+            "[ext_resource path=\"res://{base}.tscn\" id=\"1\"]\n[node name=\"Heir\" instance=ExtResource(\"1\")]\n\
+             [node name=\"{child}\" type=\"Node\" parent=\".\"]\n"
+        )
+    };
+    let base = "[ext_resource path=\"res://hero.gd\" id=\"1\"]\n[node name=\"Hero\" type=\"Node\"]\nscript = ExtResource(\"1\")\n";
+    let (knight, paladin) = (heir("hero", "Shield"), heir("knight", "Halo"));
+    let known =
+        Fixture::new(&[("hero.tscn", base), ("knight.tscn", &knight), ("paladin.tscn", &paladin)]).facts("").known;
+    assert_eq!(["Shield", "Halo", "Wings"].map(|path| known.has_node(path)), [Some(true), Some(true), Some(false)]);
 }
