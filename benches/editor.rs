@@ -9,7 +9,7 @@ use godex_testkit::service::{Gate, Response};
 use serde_json::{Value, json};
 
 const SIZES: [usize; 5] = [60, 500, 3_000, 10_000, 30_000];
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 const KEYS: &str = "the quick brown fox jumps over the lazy dog and goes on running until the line is long";
 
 fn main() {
@@ -120,7 +120,7 @@ fn fire(rig: &Rig, typed: &str, key: &str) -> f64 {
     let before = rig.service.requests().len();
     rig.type_burst(typed);
     let body = "await d.sleep(0.4)\nvar now = Time.get_unix_time_from_system()\n\
-                await (d.type_text(args) if args else d.press('alt+enter'))\nreturn now";
+                if args: await d.type_text(args)\nelse: await d.press('alt+enter')\nreturn now";
     let pressed = number(rig.run_with(body, key));
     let arrived = rig.service.wait_for_requests(before + 1)[before].at;
     rig.press("escape");
