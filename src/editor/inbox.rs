@@ -58,8 +58,16 @@ pub struct Pump {
 #[godot_api]
 impl INode for Pump {
     fn process(&mut self, _delta: f64) {
-        self.base_mut().set_process(false);
+        self.run();
+    }
+}
+
+#[godot_api]
+impl Pump {
+    #[func]
+    fn run(&mut self) {
         let Some(mut tick) = self.tick.take() else { return };
+        self.base_mut().set_process(false);
         let is_busy = {
             let _unborrowed = self.base_mut();
             tick()
@@ -88,6 +96,12 @@ impl Inbox {
         if self.pump.is_instance_valid() {
             self.pump.clone().upcast::<Node>().set_process(true);
         }
+    }
+
+    /// For what a user waits on: it is handled in this frame even if the frame's processing is already over.
+    pub fn push_urgent(&self, event: Event) {
+        self.push(event);
+        self.pump.clone().upcast::<Node>().call_deferred("run", &[]);
     }
 
     pub fn pop(&self) -> Option<Event> {

@@ -1,6 +1,6 @@
 //! What is drawn over a script: progress, failures, hints and the glow of a change. None of it is in the buffer.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -26,6 +26,9 @@ pub struct Overlay {
     shortcuts: Shortcuts,
     badges: RefCell<Vec<Badge>>,
     glows: RefCell<Vec<(Span, Instant)>>,
+    /// Whether it is visible, and whether it listens for Esc. Kept here to spare each keystroke the engine calls.
+    awake: Cell<Option<(bool, bool)>>,
+    view: Cell<(f64, i32, i32, i32)>,
 }
 
 /// One request, as its script shows it.
@@ -46,10 +49,18 @@ impl Overlay {
         node.hide();
         edit.add_child(&node);
         node.set_anchors_and_offsets_preset(LayoutPreset::FULL_RECT);
-        edit.connect("draw", &node.callable("queue_redraw"));
         let escape = Escape::watch(edit.clone(), shortcuts.get(Action::Cancel).clone(), cancel).upcast();
         node.add_child(&escape);
-        Self { node, escape, edit, shortcuts, badges: RefCell::default(), glows: RefCell::default() }
+        Self {
+            node,
+            escape,
+            edit,
+            shortcuts,
+            badges: RefCell::default(),
+            glows: RefCell::default(),
+            awake: Cell::default(),
+            view: Cell::default(),
+        }
     }
 
     pub fn node(&self) -> &Gd<Control> {
@@ -77,8 +88,25 @@ impl Overlay {
 
     /// Hidden, it is never asked to draw.
     pub fn wake_for(&self, document: &Document) {
-        self.escape.clone().set_process_shortcut_input(self.has_badges());
-        self.node.clone().set_visible(document.may_hold_markers() || self.has_badges() || self.is_glowing());
+        let awake = (document.may_hold_markers() || self.has_badges() || self.is_glowing(), self.has_badges());
+        if self.awake.replace(Some(awake)) != Some(awake) {
+            self.node.clone().set_visible(awake.0);
+            self.escape.clone().set_process_shortcut_input(awake.1);
+        }
+    }
+
+    /// The script has been drawn again. A spinner is redrawn in a moment anyway, so then only movement counts.
+    pub fn follow_view(&self) {
+        let edit = &self.edit;
+        let has_moved = || {
+            let popup = edit.get_code_completion_selected_index();
+            let view = (edit.get_v_scroll(), edit.get_h_scroll(), edit.get_total_visible_line_count(), popup);
+            self.view.replace(view) != view
+        };
+        let is_spinning = || self.badges.borrow().iter().any(|badge| badge.label.spinner.is_some());
+        if self.awake.get().is_some_and(|(is_visible, _)| is_visible) && (!is_spinning() || has_moved()) {
+            self.node.clone().queue_redraw();
+        }
     }
 
     pub fn draw(&self, document: &Document) {

@@ -7,7 +7,9 @@ use godex::document::Document;
 use godex::fit::Style;
 use godex::marker::{self, Reading};
 use godex::target::Target;
-use godot::classes::{CodeEdit, EditorInterface, GDScript, InputEvent, InputEventKey, Script};
+use godot::classes::{CodeEdit, EditorInterface, GDScript, InputEventKey, Script};
+use godot::global::KeyModifierMask;
+use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
 use crate::actions::{Action, Shortcuts};
@@ -57,9 +59,10 @@ impl Tab {
             source.listen(signal, &Callable::from_linked_fn("godex", tab.overlay.node(), call));
         };
         let edit = || tab.edit.clone().upcast();
-        connect(edit(), "gui_input", |tab, arguments| tab.on_input(&arguments[0].to()));
+        connect(edit(), "gui_input", |tab, arguments| tab.on_input(arguments[0]));
         connect(edit(), "lines_edited_from", |tab, lines| tab.on_lines_edited(lines[0].to(), lines[1].to()));
         connect(edit(), "text_changed", |tab, _| tab.on_text_changed());
+        connect(edit(), "draw", |tab, _| tab.overlay.follow_view());
         connect(edit(), "text_set", |tab, _| tab.on_text_changed());
         connect(edit(), "tree_exited", |tab, _| tab.inbox.push(Event::TabClosed));
         connect(tab.overlay.node().clone().upcast(), "draw", |tab, _| tab.overlay.draw(&tab.document()));
@@ -108,24 +111,25 @@ impl Tab {
     }
 
     /// Comes before the editor acts on the event.
-    fn on_input(self: &Rc<Self>, event: &Gd<InputEvent>) {
+    fn on_input(self: &Rc<Self>, event: &Variant) {
         // Several keys can arrive in one frame, and `text_changed` comes only after the last.
         self.finish_keystroke();
-        let Some(key) = event.clone().try_cast::<InputEventKey>().ok().filter(|key| key.is_pressed()) else { return };
-        // Ctrl+# toggles a comment, while AltGr arrives on Windows as Ctrl+Alt.
-        let is_text = !key.is_command_or_control_pressed() || key.is_alt_pressed();
-        if let Some(character) =
-            char::from_u32(key.get_unicode()).filter(|character| is_text && !character.is_control())
-        {
-            self.key.set(Keystroke::Pressed(character));
-            if !key.is_alt_pressed() {
+        let Some(key) = event.try_to::<Gd<InputEventKey>>().ok().filter(|key| key.is_pressed()) else { return };
+        if let Some(character) = char::from_u32(key.get_unicode()).filter(|character| !character.is_control()) {
+            let modifiers = key.get_modifiers_mask();
+            let is_plain = !modifiers.is_set(KeyModifierMask::CTRL | KeyModifierMask::META | KeyModifierMask::ALT);
+            // Ctrl+# toggles a comment, while AltGr arrives on Windows as Ctrl+Alt.
+            if is_plain || modifiers.is_set(KeyModifierMask::ALT) {
+                self.key.set(Keystroke::Pressed(character));
+            }
+            if is_plain {
                 return;
             }
         }
         let is_ours = |action: &Action| *action != Action::Cancel && !key.is_echo();
-        if let Some(action) = self.shortcuts.action_for(event).filter(is_ours) {
+        if let Some(action) = self.shortcuts.action_for(&key.clone().upcast()).filter(is_ours) {
             self.edit.clone().accept_event();
-            self.inbox.push(Event::Act(action));
+            self.inbox.push_urgent(Event::Act(action));
         }
     }
 
@@ -149,6 +153,7 @@ impl Tab {
     fn finish_keystroke(self: &Rc<Self>) {
         let mut document = self.document();
         let Keystroke::Typed(character) = self.key.replace(Keystroke::None) else { return };
+        // Asking for the carets is most of a keystroke's cost.
         if !document.may_hold_markers() {
             return;
         }
@@ -158,7 +163,7 @@ impl Tab {
             let is_at_end = || document.lines()[line].trim_end().chars().count() == column;
             match marker::read(&document, line) {
                 Some(Reading::Closed(marker)) if character == '#' && marker.closer == line && is_at_end() => {
-                    self.inbox.push(Event::Closed(Rc::downgrade(self), document.track(line..line + 1)));
+                    self.inbox.push_urgent(Event::Closed(Rc::downgrade(self), document.track(line..line + 1)));
                 }
                 Some(Reading::Open(_)) => self.inbox.push(Event::Typing(Rc::downgrade(self), line)),
                 _ => {}

@@ -121,13 +121,9 @@ impl Conduct {
         let gather = move || {
             let request = &order.request;
             let (script, target) = (request.script(), request.target.block.clone());
-            project.gather(&Query {
-                path: &request.path,
-                script: &script,
-                target,
-                prompt: &request.intent.prompt,
-                live: &live,
-            })
+            let query =
+                Query { path: &request.path, script: &script, target, prompt: &request.intent.prompt, live: &live };
+            if request.intent.mode == Mode::Ask { project.gather_for_question(&query) } else { project.gather(&query) }
         };
         Ok(tokio::task::spawn_blocking(gather).await??)
     }

@@ -103,7 +103,12 @@ impl Session {
             self.handle(event);
         }
         class_db::serve(&mut self.class_questions);
-        (0..self.jobs.len()).for_each(|index| self.advance(index));
+        // One answer lands in a frame, which keeps the frame short in a huge script.
+        (0..self.jobs.len()).find(|index| {
+            let was_running = self.jobs[*index].entry.is_running();
+            self.advance(*index);
+            was_running && !self.jobs[*index].entry.is_running()
+        });
         self.follow_survey();
         self.rehearsal.take_if(|gathering| gathering.step().is_some());
         let is_animated =

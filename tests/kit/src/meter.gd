@@ -40,7 +40,7 @@ func take() -> Dictionary:
 
 func time_handlers(edit: CodeEdit) -> void:
 	var overlay: Node = edit.get_node("GodexOverlay")
-	for source: Signal in [edit.gui_input, edit.lines_edited_from, edit.text_changed, overlay.draw]:
+	for source: Signal in [edit.gui_input, edit.lines_edited_from, edit.text_changed, edit.draw, overlay.draw]:
 		for connection: Dictionary in source.get_connections():
 			var handler: Callable = connection["callable"]
 			if handler.get_object() == overlay:
