@@ -1,4 +1,6 @@
 //! What Godex costs the editor: each key, each stage of a request, enabling, and memory.
+//!
+//! `--memory` measures only the last.
 
 use std::time::Duration;
 
@@ -13,7 +15,9 @@ const ROUNDS: usize = 5;
 const KEYS: &str = "the quick brown fox jumps over the lazy dog and goes on running until the line is long";
 
 fn main() {
-    breadth();
+    if !std::env::args().any(|argument| argument == "--memory") {
+        breadth();
+    }
     memory();
 }
 
@@ -137,15 +141,20 @@ fn memory() {
     let with = median((0..3).map(|_| settle(&Rig::start(Editor::builder()))).collect());
     println!("Resident memory, idle: {without:.1} MB without Godex, {with:.1} MB with it: {:+.1}", with - without);
 
-    // Godot's undo history grows with any typing, so it is cleared.
-    let rig = Rig::start(Editor::builder().setting("GodexCLI/keep_warm", true));
+    // Godot's undo history and Output grow with any typing and printing, so they are kept short.
+    let rig = Rig::start(Editor::builder().setting("GodexCLI/keep_warm", true).setting("run/output/max_lines", 100));
     let mut footprints = vec![settle(&rig)];
-    for request in 1..=500 {
-        rig.set_caret(8, 999);
-        rig.reply(json!({ "code": format!("total += {request}") }));
-        rig.report_of(|| rig.type_burst("\n#I add /#"));
-        rig.run("edit.remove_line_at(9)\nedit.clear_undo_history()");
-        footprints.extend((request % 100 == 0).then(|| meter::footprint(&rig).0));
+    let requests = "for request in 25:
+    edit.set_caret_line(8)
+    edit.set_caret_column(999)
+    await d.type_text('\\n#I add /#', true)
+    while edit.get_line(9).contains('#I'): await d.frames(1)
+    edit.remove_line_at(9)
+    edit.clear_undo_history()";
+    for batch in 1..=20 {
+        (0..25).for_each(|index| rig.reply(json!({ "code": format!("total += {batch} * {index}") })));
+        rig.run(requests);
+        footprints.extend((batch % 4 == 0).then(|| meter::footprint(&rig).0));
     }
     println!("After 0, 100 ... 500 requests: {footprints:.1?} MB");
 }

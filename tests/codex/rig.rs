@@ -90,6 +90,7 @@ impl Rig {
     }
 
     /// The processes that work in this rig's project, with their command lines.
+    #[cfg(unix)]
     pub fn processes(&self) -> Vec<(u32, String)> {
         let wanted = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
         let mut system = System::new();
@@ -101,6 +102,7 @@ impl Rig {
             .collect()
     }
 
+    #[cfg(unix)]
     pub fn running(&self, part: &str) -> Vec<u32> {
         self.processes().into_iter().filter(|(_, command)| command.contains(part)).map(|(id, _)| id).collect()
     }
