@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use godex::codex::{Codex, Conversation, Error, Event, Launch, Message, Options, Reply, WebSearch};
 use godex_testkit::service::{self, Request, Response, Service, SignIn};
 use godex_testkit::tools;
+#[cfg(unix)]
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 use tempfile::TempDir;
 
