@@ -8,9 +8,14 @@ use std::time::{Duration, Instant, SystemTime};
 
 use godex::facts::{Live, MentionError, Project, Query};
 use godex::gdscript::Script;
+use godex_testkit::editor::Editor;
+use godex_testkit::meter;
+use godex_testkit::rig::Rig;
+use godex_testkit::service::Response;
 
 const SCRIPTS: usize = 3_000;
 const SCENES: usize = 1_000;
+const BIG_SCENE_NODES: usize = 5_000;
 const RUNS: usize = 21;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -42,7 +47,38 @@ fn main() -> Result<(), Box<dyn Error>> {
         let time = median(|| project.gather(&query).map(drop))?;
         println!("| A request in a script of {lines} lines, median | {time:.1} |");
     }
+    in_the_editor(folder.path());
     Ok(())
+}
+
+/// The main thread's part, which is to copy the open scenes.
+fn in_the_editor(project: &Path) {
+    let parts = (0..BIG_SCENE_NODES).map(|part| format!("[node name=\"More{part}\" type=\"Node2D\" parent=\".\"]\n"));
+    let builder = Editor::builder().copy_of(project).file("big.tscn", scene(7) + &parts.collect::<String>());
+    let rig = Rig::start(builder.setting("GodexCLI/keep_warm", true));
+    meter::attach(&rig);
+    for (name, scene) in [("31".into(), path(7, "tscn")), (BIG_SCENE_NODES.to_string(), "res://big.tscn".into())] {
+        rig.open_scene(&scene);
+        rig.open_existing(&path(7, "gd"));
+        meter::read(&rig);
+        let wait = |_| {
+            let sent = rig.service.requests().len();
+            rig.respond("", |_| Response::new().hang());
+            rig.type_burst("\n#I heal /");
+            rig.run("await d.sleep(1)");
+            let start = Instant::now();
+            rig.type_burst("#");
+            let arrived = rig.service.wait_for_requests(sent + 1)[sent].at;
+            rig.press("ctrl+shift+k");
+            (arrived - start).as_secs_f64() * 1_000.0
+        };
+        let wait = meter::median((0..5).map(wait).collect());
+        println!("| With a scene of {name} nodes open: last key to model request, median | {wait:.0} |");
+        println!(
+            "| The same: longest time on the main thread in a frame | {:.1} |",
+            meter::read(&rig).longest_step as f64 / 1e3
+        );
+    }
 }
 
 /// In milliseconds.
@@ -51,10 +87,9 @@ fn median(run: impl Fn() -> Result<(), MentionError>) -> Result<f64, MentionErro
     for _ in 0..RUNS {
         let start = Instant::now();
         run()?;
-        times.push(start.elapsed());
+        times.push(start.elapsed().as_secs_f64() * 1_000.0);
     }
-    times.sort_unstable();
-    Ok(times[RUNS / 2].as_secs_f64() * 1_000.0)
+    Ok(meter::median(times))
 }
 
 fn generate(project: &Path) -> std::io::Result<()> {

@@ -26,6 +26,7 @@ const ONWARD_WEIGHT: f32 = 1.4;
 const LISTED_SHARE: f32 = 0.7;
 /// For a listed name with nothing to speak for it.
 const LISTED_CHANCE: f32 = 0.002;
+const GROUP_CHANCE: f32 = 0.02;
 /// That the answer uses any of the global classes that nothing speaks for.
 const UNFORESEEN_CLASS_CHANCE: f32 = 0.04;
 
@@ -70,6 +71,7 @@ pub fn describe(
     let class_chance = LISTED_CHANCE.min(UNFORESEEN_CLASS_CHANCE / class_names.len() as f32);
     let lists = [
         ("## Input actions, besides the built-in ui_*", actions, Role::Bare, action_chance),
+        ("## Groups that scripts add nodes to", sources.groups().into_iter().collect(), Role::Bare, GROUP_CHANCE),
         ("## Global classes", class_names, Role::Bare, class_chance),
         ("## Names that this script uses after a dot", foreign, Role::AfterDot, LISTED_CHANCE),
     ];

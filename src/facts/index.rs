@@ -42,6 +42,8 @@ pub struct Entry {
     pub class_name: Option<String>,
     pub extends: Option<String>,
     pub vocabulary: Vocabulary,
+    /// The groups that a script adds nodes to, which no scene need list.
+    pub groups: Vec<String>,
     /// The paths of a scene's scripts, both as written and as `uid://`.
     pub scripts: Vec<Slot>,
     /// The scene that a scene inherits.
@@ -119,6 +121,7 @@ impl Index {
             entry.uid = uid.map(|uid| uid.trim().to_owned());
             entry.vocabulary = Vocabulary::new(path, &script.lines, &outline);
             (entry.class_name, entry.extends) = (outline.class_name.clone(), outline.extends.clone());
+            entry.groups = groups_in(&text).map(str::to_owned).collect();
             entry.lines = script.lines.len();
             entry.functions = outline.members.iter().filter(|member| member.kind == Kind::Function).count();
             entry.kept_bytes = size_of_members(&outline.members);
@@ -162,6 +165,13 @@ impl Index {
         File::open(file).ok()?.take(FILE_BYTES).read_to_end(&mut bytes).ok()?;
         Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
     }
+}
+
+pub fn groups_in(script: &str) -> impl Iterator<Item = &str> {
+    script.split("add_to_group(").skip(1).filter_map(|argument| {
+        let (name, _) = argument.trim_start_matches('&').strip_prefix(['"', '\''])?.split_once(['"', '\''])?;
+        Some(name).filter(|name| !name.is_empty() && !name.contains('\n'))
+    })
 }
 
 fn usual_lines(files: &HashMap<Arc<str>, Arc<Entry>>) -> usize {

@@ -1,10 +1,10 @@
 //! The project as one request sees it: what is open in the editor, over what is on disk.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Query;
-use super::index::Index;
+use super::index::{Index, groups_in};
 use super::resource::{sections, unquote};
 use super::scene::{Reference, Scene, absolute};
 use super::settings::Settings;
@@ -97,6 +97,13 @@ impl Sources {
         let saved = self.index.paths.iter().map(|(name, path)| (name.as_str(), &**path));
         let saved = saved.filter(|(name, path)| !name.starts_with("uid://") && !self.is_buffer(path));
         saved.chain(self.buffers.iter().filter_map(|class| Some((class.outline.class_name.as_deref()?, &*class.path))))
+    }
+
+    /// The groups that scripts add nodes to.
+    pub fn groups(&self) -> BTreeSet<&str> {
+        let saved = self.index.files.iter().filter(|(path, _)| !self.unsaved.contains_key(&***path));
+        let saved = saved.flat_map(|(_, entry)| &entry.groups).map(String::as_str);
+        saved.chain(self.unsaved.values().flat_map(|text| groups_in(text))).collect()
     }
 
     /// The script or scene that a `class_name` or an autoload's name stands for.

@@ -79,6 +79,11 @@ fn read_class(script: &Script, lines: Range<usize>, depth: usize) -> Outline {
             let is_comment = |line: &usize| script.lines[*line].is_comment_above_member();
             let start = (previous_end..first).rev().take_while(is_comment).last().unwrap_or(first);
             member.lines = start..statement.end;
+            // Whoever assigns to the variable runs that code.
+            let body = &script.lines[statement.start + head.lines..statement.end];
+            if member.kind < Kind::Function && body.iter().any(|line| line.first_word() == "set") {
+                member.signature += ": set…";
+            }
             member.members.iter_mut().for_each(|value| value.lines = statement.clone());
             if member.kind == Kind::Class && depth < CLASS_DEPTH {
                 member.members = read_class(script, statement.start + head.lines..statement.end, depth + 1).members;
@@ -249,19 +254,19 @@ mod tests {
         check(
             source,
             expect![[r#"
-            Some("Hero") Some("Node2D") 3
-            Signal died 4..5 `signal died(by: Node)`
-            Enum State 5..9 `enum State { IDLE, RUN = 2, }`
-              Constant IDLE 5..9 `IDLE`
-              Constant RUN 5..9 `RUN`
-            ExportVariable speed 10..15 `@export_range(0, 9) var speed := 1.0`
-            StaticVariable count 15..16 `static var count: int`
-            OnreadyVariable label 16..17 `@onready var label: Label = $"A: b"`
-            Function hit 18..22 `@rpc("any_peer") func hit(amount: int, by := {"a": 1}) -> void`
-            Class Inner 23..27 `class Inner extends Node`
-              Constant É 24..25 `const É = 1`
-              Function make 25..27 `static func make() -> Inner`
-        "#]],
+                Some("Hero") Some("Node2D") 3
+                Signal died 4..5 `signal died(by: Node)`
+                Enum State 5..9 `enum State { IDLE, RUN = 2, }`
+                  Constant IDLE 5..9 `IDLE`
+                  Constant RUN 5..9 `RUN`
+                ExportVariable speed 10..15 `@export_range(0, 9) var speed := 1.0: set…`
+                StaticVariable count 15..16 `static var count: int`
+                OnreadyVariable label 16..17 `@onready var label: Label = $"A: b"`
+                Function hit 18..22 `@rpc("any_peer") func hit(amount: int, by := {"a": 1}) -> void`
+                Class Inner 23..27 `class Inner extends Node`
+                  Constant É 24..25 `const É = 1`
+                  Function make 25..27 `static func make() -> Inner`
+            "#]],
         );
     }
 

@@ -257,3 +257,12 @@ fn scripts_that_extend_each_other_end() {
     let script = fixture.ask("res://hero.gd", "extends A\n#I", "").unwrap().script;
     assert_eq!((script.matches("var a").count(), script.matches("var b").count()), (1, 1));
 }
+
+#[test]
+fn groups_made_in_code_and_setters_are_told() {
+    let base = "var health := 1:\n\tset(value):\n\t\thealth = value\nfunc _ready():\n\tadd_to_group(&\"units\")\n";
+    let mut fixture = Fixture::new(&[("base.gd", base), ("other.gd", "func a(): add_to_group('old')")]);
+    fixture.live.scripts.push(("res://other.gd".into(), "func a(): add_to_group('selected')".into()));
+    let facts = fixture.ask("res://hero.gd", "extends \"base.gd\"\n#I", "x").unwrap().script;
+    assert!(facts.contains("var health := 1: set…\n") && facts.contains("nodes to\nselected units\n"), "{facts}");
+}
