@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use jsonschema::Validator;
+use boon::{Compiler, SchemaIndex, Schemas};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -44,7 +44,7 @@ pub enum Invalid {
 pub struct Schema {
     /// Without the file's white space, which would be sent with every request.
     pub text: String,
-    validator: Validator,
+    compiled: (Schemas, SchemaIndex),
 }
 
 #[derive(Deserialize)]
@@ -61,8 +61,9 @@ struct Fields {
 pub fn parse(mode: Mode, message: Option<&str>) -> Result<Answer, Invalid> {
     let json = fit::unfenced(message.ok_or(Invalid::Missing)?).join("\n");
     let value: Value = serde_json::from_str(&json).map_err(|_| Invalid::NotJson)?;
-    if let Err(error) = schema(mode).validator.validate(&value) {
-        return Err(Invalid::Shape(error.masked().to_string()));
+    let (schemas, index) = &schema(mode).compiled;
+    if let Err(error) = schemas.validate(&value, *index) {
+        return Err(Invalid::Shape(error.causes.first().unwrap_or(&error).to_string()));
     }
     let fields = Fields::deserialize(value).map_err(|error| Invalid::Shape(error.to_string()))?;
     let written = |text: Option<String>| text.filter(|text| !text.trim().is_empty()).ok_or(Invalid::Empty);
@@ -91,10 +92,10 @@ pub fn schema(mode: Mode) -> &'static Schema {
 impl Schema {
     fn new(file: &str) -> Self {
         let value: Value = serde_json::from_str(file).expect("a built-in schema is JSON");
-        Self {
-            text: value.to_string(),
-            validator: jsonschema::validator_for(&value).expect("a built-in schema is valid"),
-        }
+        let (text, mut compiler, mut schemas) = (value.to_string(), Compiler::new(), Schemas::new());
+        let index =
+            compiler.add_resource("urn:answer", value).and_then(|()| compiler.compile("urn:answer", &mut schemas));
+        Self { text, compiled: (schemas, index.expect("a built-in schema is valid")) }
     }
 }
 
@@ -129,6 +130,9 @@ mod tests {
             assert!(matches!(insert(wrong), Err(Invalid::Shape(_))), "{wrong}");
         }
         assert!(matches!(parse(Mode::Ask, Some(r#"["answer","a","s",null]"#)), Err(Invalid::Shape(_))));
+        assert!(
+            insert(r#""status":"code","code":"a""#).unwrap_err().to_string().contains("missing properties 'effort'")
+        );
         assert_eq!(parse(Mode::Fix, Some("Sure!")), Err(Invalid::NotJson));
         assert_eq!(parse(Mode::Fix, None), Err(Invalid::Missing));
     }
