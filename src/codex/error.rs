@@ -86,8 +86,11 @@ impl Error {
         let error = lines().skip_while(|line| !line.to_lowercase().starts_with("error"));
         let error = error.take_while(|line| !line.starts_with("Stack backtrace") && !line.starts_with("Usage:"));
         let error: Vec<_> = error.map(|line| line.trim_start_matches("Error: ")).collect();
-        let last =
-            lines().rfind(|line| !line.is_empty() && !line.starts_with("WARNING")).unwrap_or("it gave no reason");
+        // Its log lines, coloured or not, start with a time and say nothing of why it stopped.
+        let is_log = |line: &&str| {
+            line.starts_with("WARNING") || line.starts_with(|first| matches!(first, '\u{1b}' | '0'..='9'))
+        };
+        let last = lines().rfind(|line| !line.is_empty() && !is_log(line)).unwrap_or("it gave no reason");
         Self::Exited(sentence(&if error.is_empty() { last.into() } else { error.join(" ") }))
     }
 }
@@ -139,7 +142,10 @@ mod tests {
         let stderr =
             "WARNING: no aliases\r\nError loading config: bad type\r\nin `agents`\r\n\r\nStack backtrace:\r\n 0: x";
         check(Error::from_exit(stderr), expect![[r#"Exited("Error loading config: bad type in `agents`.")"#]]);
-        check(Error::from_exit("WARNING: no aliases\n"), expect![[r#"Exited("it gave no reason.")"#]]);
+        check(
+            Error::from_exit("WARNING: no aliases\n\u{1b}[2m2027-01-02 ERROR no bubblewrap\n"),
+            expect![[r#"Exited("it gave no reason.")"#]],
+        );
     }
 
     proptest! {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::editor::{Editor, eventually};
+use crate::editor::{Editor, eventually, problems_in};
 use crate::meter;
 use crate::rig::Rig;
 use crate::service::{Gate, Response};
@@ -21,6 +21,7 @@ pub struct Tally {
     /// Each script that was not as it should be, with what it should have been.
     pub wrong_texts: Vec<String>,
     pub panics: usize,
+    pub engine_errors: Vec<String>,
     pub processes: usize,
     pub temporary_files: usize,
     /// Megabytes and handles after each tenth of the requests.
@@ -76,13 +77,20 @@ pub fn run(seed: u64, requests: usize) -> Tally {
     eventually(Duration::from_secs(10), || rig.descendants().is_empty());
     tally.processes = rig.descendants().len();
     tally.temporary_files = std::fs::read_dir(&rig.sandbox().temporary).map_or(0, Iterator::count);
-    tally.panics = rig.finish().matches("panic").count();
+    let log = rig.log();
+    tally.panics = log.matches("panicked").count();
+    let with_place =
+        |problem| log[log.find(problem).unwrap_or_default()..].lines().take(4).collect::<Vec<_>>().join("\n");
+    tally.engine_errors = problems_in(&log).into_iter().map(with_place).collect();
+    if tally.faults() == 0 {
+        rig.finish();
+    }
     tally
 }
 
 impl Tally {
     pub fn faults(&self) -> usize {
-        self.wrong_texts.len() + self.panics + self.processes + self.temporary_files
+        self.wrong_texts.len() + self.panics + self.engine_errors.len() + self.processes + self.temporary_files
     }
 }
 
@@ -219,7 +227,9 @@ impl Soak {
         }
         self.scripts[tab] = if kept.len() > LONGEST_SCRIPT { self.new_script() } else { kept };
         if actual != text(&self.scripts[tab]) {
-            self.rig.run_with("d.edit_of(args[0]).text = args[1]", [path(tab), text(&self.scripts[tab])]);
+            // Godot logs an error if a hidden tab's text is set to end above its view.
+            let body = "d.edit_of(args[0]).set_line_as_first_visible(0)\nd.edit_of(args[0]).text = args[1]";
+            self.rig.run_with(body, [path(tab), text(&self.scripts[tab])]);
         }
     }
 
