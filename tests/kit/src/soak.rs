@@ -49,6 +49,7 @@ struct Soak {
     scripts: Vec<Vec<Item>>,
     /// Makes every line unique.
     serial: usize,
+    is_warm: bool,
     tally: Tally,
 }
 
@@ -56,7 +57,14 @@ pub fn run(seed: u64, requests: usize) -> Tally {
     // Enter would accept a completion, and the text would depend on timing.
     let rig = Rig::start(Editor::builder().setting("text_editor/completion/code_complete_enabled", false));
     meter::attach(&rig);
-    let mut soak = Soak { rig, random: Rng::with_seed(seed), scripts: Vec::new(), serial: 0, tally: Tally::default() };
+    let mut soak = Soak {
+        rig,
+        random: Rng::with_seed(seed),
+        scripts: Vec::new(),
+        serial: 0,
+        is_warm: false,
+        tally: Tally::default(),
+    };
     for tab in 0..TABS {
         let script = soak.new_script();
         soak.rig.open(&path(tab), &text(&script));
@@ -64,7 +72,8 @@ pub fn run(seed: u64, requests: usize) -> Tally {
     }
     meter::read(&soak.rig);
     while soak.tally.requests < requests {
-        soak.rig.set("keep_warm", soak.tally.requests * 10 / requests % 2 == 1);
+        soak.is_warm = soak.tally.requests * 10 / requests % 2 == 1;
+        soak.rig.set("keep_warm", soak.is_warm);
         soak.round(requests);
         if soak.tally.requests * 10 / requests > soak.tally.footprints.len() {
             soak.tally.footprints.push(meter::footprint(&soak.rig));
@@ -98,6 +107,10 @@ impl Soak {
     fn round(&mut self, limit: usize) {
         let (reports, count) = (self.rig.reports().len(), self.random.usize(1..=5).min(limit - self.tally.requests));
         let tabs: Vec<usize> = (0..count).map(|_| self.request()).collect();
+        // The warm server's requests share one pipe, so an event past the limit fails them all.
+        if self.is_warm && self.all_pending().any(|request| request.lands.is_none()) {
+            self.all_pending().for_each(|request| request.lands = None);
+        }
         let disturbances = self.random.usize(0..5);
         let was_toggled = (0..disturbances).filter(|_| self.disturb()).count() > 0;
         let marked = (count == 1 && disturbances == 0).then(|| self.rig.text());
@@ -228,8 +241,8 @@ impl Soak {
         self.scripts[tab] = if kept.len() > LONGEST_SCRIPT { self.new_script() } else { kept };
         if actual != text(&self.scripts[tab]) {
             // Godot logs an error if a hidden tab's text is set to end above its view.
-            let body = "d.edit_of(args[0]).set_line_as_first_visible(0)\nd.edit_of(args[0]).text = args[1]";
-            self.rig.run_with(body, [path(tab), text(&self.scripts[tab])]);
+            self.rig.open_existing(&path(tab));
+            self.rig.run_with("edit.text = args\nawait d.frames(2)", text(&self.scripts[tab]));
         }
     }
 
