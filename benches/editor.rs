@@ -30,6 +30,8 @@ fn breadth() {
     );
     for size in SIZES {
         rig.open(&format!("res://lines_{size}.gd"), &script(size));
+        // A headless editor is so small that every key would scroll it.
+        rig.run("edit.custom_minimum_size = Vector2(1200, 700)");
         meter::time_handlers(&rig);
         let middle = size / 2 / 5 * 5 + 3;
         let reset = || {
