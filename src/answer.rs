@@ -93,8 +93,8 @@ impl Schema {
     fn new(file: &str) -> Self {
         let value: Value = serde_json::from_str(file).expect("a built-in schema is JSON");
         let (text, mut compiler, mut schemas) = (value.to_string(), Compiler::new(), Schemas::new());
-        let index =
-            compiler.add_resource("urn:answer", value).and_then(|()| compiler.compile("urn:answer", &mut schemas));
+        compiler.add_resource("urn:answer", value).expect("the address is valid");
+        let index = compiler.compile("urn:answer", &mut schemas);
         Self { text, compiled: (schemas, index.expect("a built-in schema is valid")) }
     }
 }
