@@ -53,7 +53,8 @@ pub fn for_all_platforms() -> Result<PathBuf> {
 fn strip_local_symbols(library: &Path) -> Result<()> {
     let libraries = output(Command::new("rustc").args(["--print", "target-libdir"]))?;
     let objcopy = Path::new(libraries.trim()).with_file_name("bin").join("rust-objcopy");
-    run(Command::new(objcopy).arg("--discard-all").arg(library))
+    let llvm = Path::new(libraries.trim()).join("../../..");
+    run(Command::new(objcopy).env("LD_LIBRARY_PATH", llvm).arg("--discard-all").arg(library))
 }
 
 fn write_zip(libraries: &[Library]) -> Result<PathBuf> {
