@@ -80,17 +80,19 @@ impl Error {
         }
     }
 
-    /// Codex prints warnings before its error, and a backtrace or usage text after it.
+    /// Codex prints warnings and progress before its error, and a backtrace or usage text after it.
     pub(super) fn from_exit(stderr: &str) -> Self {
-        let lines = || stderr.lines().map(str::trim);
-        let error = lines().skip_while(|line| !line.to_lowercase().starts_with("error"));
-        let error = error.take_while(|line| !line.starts_with("Stack backtrace") && !line.starts_with("Usage:"));
-        let error: Vec<_> = error.map(|line| line.trim_start_matches("Error: ")).collect();
+        let is_said = |line: &&str| !line.to_lowercase().starts_with("stack backtrace") && !line.starts_with("Usage:");
+        let lines: Vec<_> = stderr.split(['\n', '\r']).map(str::trim).take_while(is_said).collect();
+        // Progress may leave its line open.
+        let error =
+            lines.iter().skip_while(|line| !line.to_lowercase().starts_with("error") && !line.contains(".Error: "));
+        let error: Vec<_> = error.map(|line| line.split_once("Error: ").map_or(*line, |(_, rest)| rest)).collect();
         // Its log lines, coloured or not, start with a time and say nothing of why it stopped.
         let is_log = |line: &&str| {
             line.starts_with("WARNING") || line.starts_with(|first| matches!(first, '\u{1b}' | '0'..='9'))
         };
-        let last = lines().rfind(|line| !line.is_empty() && !is_log(line)).unwrap_or("it gave no reason");
+        let last = lines.into_iter().rfind(|line| !line.is_empty() && !is_log(line)).unwrap_or("it gave no reason");
         Self::Exited(sentence(&if error.is_empty() { last.into() } else { error.join(" ") }))
     }
 }
@@ -142,6 +144,10 @@ mod tests {
         let stderr =
             "WARNING: no aliases\r\nError loading config: bad type\r\nin `agents`\r\n\r\nStack backtrace:\r\n 0: x";
         check(Error::from_exit(stderr), expect![[r#"Exited("Error loading config: bad type in `agents`.")"#]]);
+        let stderr = "\rPulling model...Error: OSS setup failed\n\nStack backtrace:\n   0: <unknown>\n";
+        check(Error::from_exit(stderr), expect![[r#"Exited("OSS setup failed.")"#]]);
+        let stderr = "thread 'main' panicked:\nno home\nstack backtrace:\n   0: x\nnote: details are omitted\n";
+        check(Error::from_exit(stderr), expect![[r#"Exited("no home.")"#]]);
         check(
             Error::from_exit("WARNING: no aliases\n\u{1b}[2m2027-01-02 ERROR no bubblewrap\n"),
             expect![[r#"Exited("it gave no reason.")"#]],

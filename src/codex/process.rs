@@ -20,6 +20,9 @@ use super::Error;
 use super::locate::{self, Tree};
 
 pub const LONGEST_LINE: usize = 8 << 20;
+/// Of a line that is too long, this much is kept at each end, and it may be this many times too long.
+const END_KEPT: usize = 1 << 10;
+const SKIPPED_LENGTHS: usize = 64;
 const STDERR_KEPT: usize = 16 << 10;
 /// For anything that involves no model.
 pub const PATIENCE: Duration = Duration::from_secs(15);
@@ -92,6 +95,20 @@ impl Process {
             return Err(Error::LineTooLong);
         }
         Ok(Some(mem::take(&mut self.line)).filter(|line| !line.is_empty()))
+    }
+
+    /// After `Error::LineTooLong`, reads on to the end of that line and gives its two ends.
+    pub async fn skip_line(&mut self) -> Result<String, Error> {
+        let start = self.line[..END_KEPT].to_vec();
+        for _ in 0..SKIPPED_LENGTHS {
+            self.line.drain(..self.line.len() - END_KEPT);
+            if let Ok(rest) = self.next_line().await {
+                let rest = rest.unwrap_or_default();
+                let end = &rest[rest.len().saturating_sub(END_KEPT)..];
+                return Ok(String::from_utf8_lossy(&[&start, end].concat()).into());
+            }
+        }
+        Err(Error::LineTooLong)
     }
 
     pub fn is_running(&mut self) -> bool {

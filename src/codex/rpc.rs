@@ -16,6 +16,9 @@ use super::{Error, lock};
 /// The answer to a request. Its sender is dropped if the server ends first.
 pub type Answer = oneshot::Receiver<Result<Value, Error>>;
 
+/// The method of the notification that stands in for one that was too long to read.
+pub const TOO_LONG: &str = "godex/tooLong";
+
 /// Dropping it kills the server.
 pub struct Rpc {
     input: Input,
@@ -65,7 +68,7 @@ impl Rpc {
         answer
     }
 
-    /// A thread's notifications, until the server ends. An unread receiver holds up every other thread.
+    /// The notifications of a thread or a spawned process, until the server ends. An unread receiver holds up every other thread.
     pub fn listen(&self, thread: &str) -> mpsc::Receiver<Value> {
         let (sender, receiver) = mpsc::channel(16);
         let mut routes = lock(&self.routes);
@@ -103,7 +106,13 @@ async fn read(mut process: Process, input: Input, routes: Arc<Mutex<Routes>>) {
         match process.next_line().await {
             Ok(Some(line)) => deliver(serde_json::from_slice(&line).unwrap_or_default(), &input, &routes).await,
             Ok(None) => break process.exit_error().await,
-            Err(error) => break error,
+            Err(_) => match process.skip_line().await {
+                Ok(ends) => {
+                    let thread = lock(&routes).threads.keys().find(|thread| ends.contains(*thread)).cloned();
+                    deliver(json!({"method": TOO_LONG, "params": {"threadId": thread}}), &input, &routes).await;
+                }
+                Err(error) => break error,
+            },
         }
     };
     close(&routes, end);
@@ -121,7 +130,8 @@ async fn deliver(message: Value, input: &Input, routes: &Mutex<Routes>) {
             drop(sender.send(message.get("result").cloned().ok_or_else(refusal)));
         }
         (None, _) => {
-            let listener = message["params"]["threadId"].as_str().and_then(|id| lock(routes).threads.get(id).cloned());
+            let source = ["threadId", "processHandle"].into_iter().find_map(|key| message["params"][key].as_str());
+            let listener = source.and_then(|id| lock(routes).threads.get(id).cloned());
             if let Some(listener) = listener {
                 drop(listener.send(message).await);
             }

@@ -57,7 +57,7 @@ const LEAN: [&str; 7] = [
 
 /// Older versions drop the `-c` options before a subcommand if there are any after it, and with them a wrapper
 /// script's provider.
-const MERGES_OVERRIDES: Version = Version::new(0, 177, 4);
+pub const MERGES_OVERRIDES: Version = Version::new(0, 177, 4);
 
 /// The overrides for one process.
 pub struct Settings {

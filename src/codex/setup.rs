@@ -1,10 +1,11 @@
 //! How Codex is set up. Codex itself is asked, as a wrapper script may give it another home, profile or provider.
 
 mod config;
+mod wrapper;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{env, fs};
 
 use semver::Version;
 use serde_json::{Value, json};
@@ -19,7 +20,6 @@ use config::Config;
 
 /// The oldest Codex that the tests have shown to stay read-only. 0.145 hides a profile's MCP servers from its list.
 pub const MINIMUM_VERSION: Version = Version::new(0, 150, 1);
-const KEY_VARIABLE: &str = "CODEX_API_KEY";
 
 /// Who is billed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,12 +49,11 @@ pub struct Setup {
 
 impl Setup {
     pub async fn probe(program: Program, project: PathBuf) -> Result<Self, Error> {
-        let version = version(&program).await?;
+        let (version, is_redirected) = tokio::join!(version(&program), wrapper::redirects_exec(&program));
+        let version = version?;
         let command = |subcommand: &[&str]| Settings::safe().command(&program, &version, &project, subcommand);
-        let script = wrapper_script(&program);
         let (mut models, mut answers) = (None, None);
-        // `exec` obeys `--oss`. The other subcommands ignore it without a word, and would describe and use OpenAI.
-        if !script.contains("--oss") {
+        if !is_redirected {
             // One after the other: the first may renew the sign-in, which two processes must not do at once.
             models = Process::output(command(&["debug", "models"])).await.ok();
             answers = match ask_app_server(command(&["app-server"]), &project).await {
@@ -62,14 +61,15 @@ impl Setup {
                 answers => answers.ok(),
             };
         }
-        let (config, sign_in) = match answers {
+        let (config, sign_in, has_key_variable) = match answers {
             Some(answers) => answers,
             None => (
                 Config::from_server_list(&Process::output(command(&["mcp", "list", "--json"])).await?)?,
                 SignIn::Unknown,
+                false,
             ),
         };
-        let has_key_variable = has_key_variable(&script) && sign_in != SignIn::Provider;
+        wrapper::check_overrides(&program, &version, &project).await?;
         let sign_in = if has_key_variable { SignIn::ApiKey } else { sign_in };
         let models = models.and_then(|output| Models::parse(&output, sign_in == SignIn::ChatGpt));
         let files = config.files.iter().cloned().chain([program.path().into()]);
@@ -122,8 +122,8 @@ async fn version(program: &Program) -> Result<Version, Error> {
     }
 }
 
-/// No thread is opened, so nothing in the user's config starts.
-async fn ask_app_server(command: tokio::process::Command, project: &Path) -> Result<(Config, SignIn), Error> {
+/// Also gives `has_key_variable`. No thread is opened, so nothing in the user's config starts.
+async fn ask_app_server(command: tokio::process::Command, project: &Path) -> Result<(Config, SignIn, bool), Error> {
     let (rpc, hello) = Rpc::start(command).await?;
     let read = rpc.call("config/read", json!({"cwd": project.to_string_lossy(), "includeLayers": true})).await?;
     let mut layers = read["layers"].as_array().into_iter().flatten();
@@ -141,20 +141,7 @@ async fn ask_app_server(command: tokio::process::Command, project: &Path) -> Res
         (_, Value::String(method)) if method.starts_with("chatgpt") => SignIn::ChatGpt,
         _ => SignIn::Unknown,
     };
-    Ok((config, sign_in))
-}
-
-/// Without its quotes, and empty for Codex itself. It is read for what no quick Codex command reports.
-fn wrapper_script(program: &Program) -> String {
-    let is_small = stamp(program.path()).is_some_and(|(_, size)| size < 1 << 16);
-    let script = is_small.then(|| fs::read(program.path()).ok()).flatten().unwrap_or_default();
-    String::from_utf8_lossy(&script).replace(['"', '\''], "")
-}
-
-fn has_key_variable(script: &str) -> bool {
-    let mut values = script.split(KEY_VARIABLE).skip(1).filter_map(|rest| rest.strip_prefix('=')?.chars().next());
-    let is_inherited = env::var_os(KEY_VARIABLE).is_some_and(|key| !key.is_empty()) && !script.contains(KEY_VARIABLE);
-    is_inherited || values.any(|first| !first.is_whitespace())
+    Ok((config, sign_in, sign_in != SignIn::Provider && wrapper::has_key_variable(&rpc, project).await))
 }
 
 fn stamp(file: &Path) -> Option<(SystemTime, u64)> {

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use godex::codex::{Error, MINIMUM_VERSION};
-use godex_testkit::service::Response;
+use godex_testkit::service::{Gate, Response};
 
 use crate::rig::*;
 
@@ -14,6 +14,7 @@ on_both_transports!(
     a_rejected_safety_key_is_never_dropped,
     broken_lines_and_a_flood_on_stderr_are_skipped,
     an_endless_line_is_refused,
+    a_huge_event_fails_only_its_own_turn,
 );
 
 const ANSWER: &str = r#"{"type":"item.completed","item":{"type":"agent_message","text":"fake"}}"#;
@@ -79,6 +80,21 @@ async fn an_endless_line_is_refused(transport: Transport) {
     let rig = with_fault(transport, "exec cat /dev/zero");
     assert!(matches!(rig.failure().await, Error::LineTooLong));
     eventually("the flood ends", || rig.processes().is_empty()).await;
+}
+
+async fn a_huge_event_fails_only_its_own_turn(transport: Transport) {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let rig = Rig::new(transport, move |request| match &*request.prompt() {
+        "flood" => Response::new().reasoning(&"flood ".repeat(1_500_000)).message("flooded"),
+        _ => Response::new().gate(&held).message("calm"),
+    });
+    let flood = async {
+        eventually("the other turn runs", || !rig.service.requests().is_empty()).await;
+        assert!(matches!(rig.ask("flood").await.0, Err(Error::LineTooLong)));
+        gate.release();
+    };
+    assert_eq!(tokio::join!(rig.answer("hello"), flood).0, "calm");
 }
 
 #[tokio::test]

@@ -73,12 +73,18 @@ async fn a_profile_is_honoured(transport: Transport) {
 
 /// The service is no Ollama, so the turn fails, with Codex's words about Ollama.
 async fn a_wrapper_for_a_local_model_never_reaches_openai(transport: Transport) {
-    let mut rig = Rig::new(transport, counting);
-    let address = format!("export CODEX_OSS_BASE_URL='{}/ollama/v1'", rig.service.origin());
-    rig.wrap(&format!("{address}\nset -- --oss --local-provider ollama \"$@\""));
-    let failure = rig.failure().await.to_string();
-    assert!(failure.contains("OSS"), "{failure}");
-    assert_eq!(rig.service.requests().len(), 0);
+    for flags in [
+        r#"set -- --oss --local-provider ollama "$@""#,
+        r#"case " $* " in *" exec "*) set -- --oss --local-provider ollama "$@";; esac"#,
+        r#"for word; do shift; set -- "$@" "$word"; [ "$word" != exec ] || set -- "$@" --oss --local-provider ollama; done"#,
+    ] {
+        let mut rig = Rig::new(transport, counting);
+        rig.wrap(&format!("export RUST_BACKTRACE=1 CODEX_OSS_BASE_URL='{}/ollama/v1'\n{flags}", rig.service.origin()));
+        rig.hide_wrapper();
+        let failure = rig.failure().await.to_string();
+        assert!(failure.starts_with("Codex stopped: OSS"), "{failure}");
+        assert_eq!(rig.service.requests().len(), 0);
+    }
 }
 
 async fn the_credential_store_is_honoured(transport: Transport) {
@@ -121,6 +127,7 @@ async fn a_key_in_the_environment_signs_in(transport: Transport) {
     let mut rig = Rig::new(transport, obedient);
     fs::remove_file(rig.service.home().join("auth.json")).unwrap();
     loosen(&mut rig, "\nexec ", "\nexport CODEX_API_KEY='made-up-key'\nexec ");
+    rig.hide_wrapper();
     let (reply, events) = rig.ask("env").await;
     let environment = reply.unwrap().text.unwrap();
     assert!(environment.contains("PATH=") && !environment.contains("made-up-key"), "{environment}");

@@ -4,8 +4,9 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use godex::codex::{Error, Options};
-use godex_testkit::service::{Request, Response};
+use godex::codex::{Error, MINIMUM_VERSION, Options};
+use godex_testkit::service::{Request, Response, Service};
+use godex_testkit::tools;
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -147,6 +148,16 @@ async fn a_wrapper_that_undoes_an_override(transport: Transport) {
     rig.wrap(r#"[ "$1" = --version ] || set -- "$@" -c features.hooks=true"#);
     assert!(matches!(rig.failure().await, Error::Displaced(_)));
     assert_eq!(rig.service.requests().len(), 0);
+}
+
+#[tokio::test]
+async fn a_wrapper_that_makes_an_old_codex_drop_every_override() {
+    let oldest = tools::codex_version(&MINIMUM_VERSION.to_string()).unwrap();
+    let mut rig = Rig::with(Service::start(&oldest, counting).unwrap(), Transport::Exec);
+    assert_eq!(rig.answer("hello").await, "answer 0");
+    rig.wrap(r#"for word; do shift; set -- "$@" "$word"; [ "$word" != exec ] || set -- "$@" -c model=other; done"#);
+    assert!(matches!(rig.failure().await, Error::Displaced(_)));
+    assert_eq!(rig.service.requests().len(), 1);
 }
 
 async fn auto_review(transport: Transport) {

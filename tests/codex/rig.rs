@@ -39,7 +39,10 @@ impl Rig {
         model: impl Fn(&Request) -> Response + Send + Sync + 'static,
     ) -> Self {
         let options = service::Options { sign_in, ..Default::default() };
-        let service = Service::start_with(&tools::codex().unwrap(), options, model).unwrap();
+        Self::with(Service::start_with(&tools::codex().unwrap(), options, model).unwrap(), transport)
+    }
+
+    pub fn with(service: Service, transport: Transport) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let project = dunce::canonicalize(folder.path()).unwrap().join("my café, 1");
         fs::create_dir(&project).unwrap();
@@ -87,6 +90,14 @@ impl Rig {
         let (path, codex) = (self.folder.path().join("wrapper"), self.service.launcher().display());
         let script = format!("#!/bin/sh\ncodex='{codex}'\n{script}\nexec \"$codex\" \"$@\"\n");
         service::write_executable(&path, &script).unwrap();
+        self.launch.executable = path.display().to_string();
+    }
+
+    /// Puts a script that says nothing in front of the wrapper.
+    #[cfg(unix)]
+    pub fn hide_wrapper(&mut self) {
+        let path = self.folder.path().join("outer");
+        service::write_executable(&path, &format!("#!/bin/sh\nexec '{}' \"$@\"\n", self.launch.executable)).unwrap();
         self.launch.executable = path.display().to_string();
     }
 

@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 use super::{Server, rules_file};
 use crate::codex::process::PATIENCE;
 use crate::codex::progress::Progress;
-use crate::codex::rpc::Answer;
+use crate::codex::rpc::{Answer, TOO_LONG};
 use crate::codex::scratch::Scratch;
 use crate::codex::setup::Setup;
 use crate::codex::{Error, Launch, Options, Reply, Usage, WebSearch};
@@ -200,6 +200,7 @@ impl Thread {
                 let names = ["inputTokens", "cachedInputTokens", "outputTokens", "reasoningOutputTokens"];
                 self.total = Usage::read(&parameters["tokenUsage"]["total"], names);
             }
+            (TOO_LONG, _) => return Err(Error::LineTooLong),
             ("turn/completed", _) => {
                 self.turn = Turn::None;
                 return match text("/turn/status") {

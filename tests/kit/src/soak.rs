@@ -49,7 +49,6 @@ struct Soak {
     scripts: Vec<Vec<Item>>,
     /// Makes every line unique.
     serial: usize,
-    is_warm: bool,
     tally: Tally,
 }
 
@@ -57,14 +56,7 @@ pub fn run(seed: u64, requests: usize) -> Tally {
     // Enter would accept a completion, and the text would depend on timing.
     let rig = Rig::start(Editor::builder().setting("text_editor/completion/code_complete_enabled", false));
     meter::attach(&rig);
-    let mut soak = Soak {
-        rig,
-        random: Rng::with_seed(seed),
-        scripts: Vec::new(),
-        serial: 0,
-        is_warm: false,
-        tally: Tally::default(),
-    };
+    let mut soak = Soak { rig, random: Rng::with_seed(seed), scripts: Vec::new(), serial: 0, tally: Tally::default() };
     for tab in 0..TABS {
         let script = soak.new_script();
         soak.rig.open(&path(tab), &text(&script));
@@ -72,8 +64,7 @@ pub fn run(seed: u64, requests: usize) -> Tally {
     }
     meter::read(&soak.rig);
     while soak.tally.requests < requests {
-        soak.is_warm = soak.tally.requests * 10 / requests % 2 == 1;
-        soak.rig.set("keep_warm", soak.is_warm);
+        soak.rig.set("keep_warm", soak.tally.requests * 10 / requests % 2 == 1);
         soak.round(requests);
         if soak.tally.requests * 10 / requests > soak.tally.footprints.len() {
             soak.tally.footprints.push(meter::footprint(&soak.rig));
@@ -107,10 +98,6 @@ impl Soak {
     fn round(&mut self, limit: usize) {
         let (reports, count) = (self.rig.reports().len(), self.random.usize(1..=5).min(limit - self.tally.requests));
         let tabs: Vec<usize> = (0..count).map(|_| self.request()).collect();
-        // The warm server's requests share one pipe, so an event past the limit fails them all.
-        if self.is_warm && self.all_pending().any(|request| request.lands.is_none()) {
-            self.all_pending().for_each(|request| request.lands = None);
-        }
         let disturbances = self.random.usize(0..5);
         let was_toggled = (0..disturbances).filter(|_| self.disturb()).count() > 0;
         let marked = (count == 1 && disturbances == 0).then(|| self.rig.text());
@@ -136,7 +123,7 @@ impl Soak {
         match self.random.usize(..40) {
             0 | 1 => self.rig.respond(&ending, |_| Response::new().cut()),
             2 => first = (0..3000).fold(first, |response, step| response.reasoning(&format!("Flood {step}"))),
-            3 => (first, lands) = (first.reasoning(&"flood ".repeat(1_500_000)), None),
+            3 => (first, lands) = (first.reasoning(&"flood ".repeat(1_500_000)), Some(false)),
             _ => {}
         }
         let marked = if self.random.bool() {
