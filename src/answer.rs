@@ -6,8 +6,8 @@ use boon::{Compiler, SchemaIndex, Schemas};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::fit;
 use crate::marker::Mode;
+use crate::{fit, pattern};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Answer {
@@ -101,10 +101,8 @@ impl Schema {
 
 /// The code so far in an answer that is still arriving: its `code`, or its last `replace` or `answer`.
 pub fn preview(partial: &str) -> Option<String> {
-    static OPEN: LazyLock<regex::Regex> = LazyLock::new(|| {
-        regex::Regex::new(r#""(?:code|replace|answer)"\s*:\s*("(?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)"#)
-            .expect("the pattern is valid")
-    });
+    static OPEN: LazyLock<regex::Regex> =
+        LazyLock::new(|| pattern(r#""(?:code|replace|answer)"\s*:\s*("(?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)"#));
     serde_json::from_str(&format!("{}\"", &OPEN.captures_iter(partial).last()?[1])).ok()
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::marker::Mode;
 
-const FOLDER: &str = "addons/godex-cli/context";
+pub const FOLDER: &str = "addons/godex-cli/context";
 const MAX_FILE_BYTES: u64 = 64 * 1024;
 
 macro_rules! built_in {
@@ -50,7 +50,12 @@ fn read(project: &Path, (name, built_in): (&'static str, &str)) -> Result<String
         return Err(ContextError::TooLong(name));
     }
     let text = io::read_to_string(file.take(MAX_FILE_BYTES)).map_err(unreadable)?;
-    Ok(text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n"))
+    Ok(clean(&text))
+}
+
+/// Git and text editors change line endings and add byte order marks, and that is no edit.
+pub fn clean(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n")
 }
 
 #[cfg(test)]

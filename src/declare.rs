@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::edit::Hunk;
 use crate::fit::{self, Flaw, Style};
-use crate::gdscript::{Kind, Member, Script, outline};
+use crate::gdscript::{CALLBACKS, Kind, Member, Script, outline};
 use crate::marker;
 
 /// One class-level member, at column 0 and in tabs.
@@ -189,9 +189,7 @@ fn refusal(name: &str) -> String {
 
 /// The style guide's order: by kind, and among functions the engine's callbacks first.
 fn rank(kind: Kind, name: &str) -> (Kind, usize) {
-    const CALLBACKS: &str = "_static_init _init _enter_tree _ready _process _physics_process _exit_tree _notification \
-                             _input _shortcut_input _unhandled_input _unhandled_key_input _gui_input _draw";
-    (kind, CALLBACKS.split(' ').position(|callback| callback == name).unwrap_or(usize::MAX))
+    (kind, CALLBACKS.iter().position(|callback| *callback == name).unwrap_or(usize::MAX))
 }
 
 /// An enum may have no name.

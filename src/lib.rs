@@ -23,3 +23,8 @@ pub mod settings;
 pub mod target;
 pub mod upgrade;
 pub mod worker;
+
+/// For a pattern that is written in the source.
+fn pattern(pattern: &str) -> regex::Regex {
+    regex::Regex::new(pattern).expect("the pattern is valid")
+}

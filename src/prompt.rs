@@ -23,7 +23,7 @@ pub fn background(facts: &Facts, task: Vec<String>) -> Vec<String> {
             None => sections.push(line.to_owned()),
         }
     }
-    [vec![facts.project.trim_end().to_owned()], task, sections].concat()
+    [vec![facts.project.trim_end().to_owned()], task, facts.mentions.clone(), sections].concat()
 }
 
 /// `earlier` are prompts that the conversation has not heard; `problems` are the compiler's, in the block.

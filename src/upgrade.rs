@@ -8,7 +8,8 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-const CONTEXT: &str = "addons/godex-cli/context";
+use crate::context;
+
 const ORIGINALS: &str = "addons/godex-cli/bin/context";
 const FLAG: &str = "addons/godex-cli/bin/just-unzipped";
 const COPIES: &str = ".godot/godex/edited-context";
@@ -22,7 +23,7 @@ pub fn keep_edited_context(project: &Path) -> io::Result<Vec<String>> {
     for original in if_present(fs::read_dir(project.join(ORIGINALS)))?.into_iter().flatten() {
         let original = original?;
         let name = original.file_name();
-        let (file, copy) = (project.join(CONTEXT).join(&name), project.join(COPIES).join(&name));
+        let (file, copy) = (project.join(context::FOLDER).join(&name), project.join(COPIES).join(&name));
         let original = fs::read(original.path())?;
         let edited = if_present(fs::read(&file))?.filter(|text| clean(text) != clean(&original));
         match (edited, if_present(fs::read(&copy))?) {
@@ -45,9 +46,8 @@ pub fn keep_edited_context(project: &Path) -> io::Result<Vec<String>> {
     Ok(restored)
 }
 
-/// Git and text editors change line endings and add byte order marks, and that is no edit.
 fn clean(text: &[u8]) -> String {
-    String::from_utf8_lossy(text).trim_start_matches('\u{feff}').trim_end().replace("\r\n", "\n")
+    context::clean(&String::from_utf8_lossy(text))
 }
 
 fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {

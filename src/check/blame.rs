@@ -8,7 +8,8 @@ use regex::Regex;
 
 use super::complaint::Complaint;
 use super::excerpt::Compiled;
-use super::{Diagnostic, Edit, Problem, Unavailable, Verdict, pattern};
+use super::{Diagnostic, Edit, Problem, Unavailable, Verdict};
+use crate::pattern;
 
 pub fn judge(edit: &Edit, before: &Compiled, after: &Compiled) -> Verdict {
     let Sorted { mut new, rewritten, kept } = Sorted::new(edit, before, after);
@@ -84,9 +85,7 @@ impl<'a> Sorted<'a> {
         // A function that was empty lacks a `return` only because it was filled. Whoever writes its body owes one.
         let still_empty: HashSet<_> = after.filled.iter().map(|line| edit.after.code(*line)).collect();
         let is_owed = |error: &Diagnostic| {
-            let end = (error.line + 1..edit.before.script.lines.len())
-                .find(|line| !edit.before.script.lines[*line].continues());
-            let header = end.unwrap_or(edit.before.script.lines.len()) - 1;
+            let header = edit.before.script.logical_line(error.line).end - 1;
             error.message.starts_with("Not all code paths")
                 && before.filled.contains(&header)
                 && !still_empty.contains(edit.before.code(header))

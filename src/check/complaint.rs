@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use crate::pattern;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Complaint<'a> {

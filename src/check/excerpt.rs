@@ -11,8 +11,9 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::tokens::{has_keyword, words};
-use super::{Diagnostic, Severity, pattern};
+use super::{Diagnostic, Severity};
 use crate::gdscript::{Kind, Line, Member, Outline, Script, outline};
+use crate::pattern;
 
 /// Longer scripts also lose the members that nothing kept refers to. Shorter ones keep them, so that Godot can tell
 /// whether every abstract method is implemented.
@@ -139,7 +140,7 @@ impl<'a> Source<'a> {
 
     /// The first line of the statement that `line` continues, or `line` itself.
     pub fn statement_start(&self, line: usize) -> usize {
-        (0..=line).rfind(|line| !self.script.lines[*line].continues()).unwrap_or(0)
+        self.script.logical_line(line).start
     }
 
     /// The names of all members, those of inner classes included.
@@ -268,8 +269,7 @@ fn collect_parts(script: &Script, members: &[Member], is_inner: bool, parts: &mu
 /// `None` for a function on one line, an abstract one or one with a broken header.
 fn body_start(script: &Script, function: &Range<usize>) -> Option<usize> {
     let header = function.clone().find(|line| script.lines[*line].starts_function())?;
-    let body = (header + 1..function.end).find(|line| !script.lines[*line].continues()).unwrap_or(function.end);
-    script.lines[body - 1].without_comment().ends_with(':').then_some(body)
+    script.opens_block(header).then(|| script.logical_line(header).end.min(function.end))
 }
 
 impl Excerpt<'_> {

@@ -8,9 +8,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::excerpt::Probe;
-use super::tokens::{Kind, Token, words};
-use super::{Classes, Edit, pattern};
+use super::tokens::{Kind, Token};
+use super::{Classes, Edit};
 use crate::gdscript::identifier;
+use crate::pattern;
 
 /// Each probe is a line to compile.
 const ACCESS_LIMIT: usize = 400;
@@ -94,16 +95,13 @@ fn place(edit: &Edit, tokens: &[Token]) -> Option<(usize, String)> {
     let depth = lines[first.line].depth();
     if last.text == ":" && !matches!(first.text, "match" | "var" | "@" | "static" | "class") {
         // Nothing may stand before an `elif` or a pattern, so go into the block.
-        let body = (last.line + 1..lines.len()).find(|line| lines[*line].starts_statement())?;
+        let body = edit.after.script.next_statement(last.line + 1)?;
         return (lines[body].depth() > depth).then(|| (body, lines[body].indent().to_owned()));
     }
     let above = |line: &usize| lines[*line].starts_statement();
     let parent = (0..first.line).rev().filter(above).find(|line| depth == 0 || lines[*line].depth() < depth);
-    let parent = parent.map_or("", |line| identifier(edit.after.code(line)));
-    let is_annotated = (0..first.line).rfind(above).is_some_and(|line| {
-        let code = edit.after.code(line);
-        code.starts_with('@') && !words(code).any(|word| matches!(word, "var" | "func"))
-    });
+    let parent = parent.map_or("", |line| lines[line].first_word());
+    let is_annotated = (0..first.line).rfind(above).is_some_and(|line| lines[line].is_annotation_only());
     let indent = lines[first.line].indent();
     match first.text {
         "elif" | "else" | "get" | "set" | "extends" | "class_name" | "class" => None,

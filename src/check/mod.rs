@@ -220,10 +220,6 @@ fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
-fn pattern(pattern: &str) -> regex::Regex {
-    regex::Regex::new(pattern).expect("the pattern is valid")
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
-use crate::gdscript::{Line, Piece, Script};
+use crate::gdscript::{Line, Piece, Script, is_in_word};
+use crate::pattern;
 
 /// The keywords that an expression can follow. Any other word ends one.
 const OPERATOR_WORDS: [&str; 14] =
@@ -98,10 +98,6 @@ pub fn has_keyword(line: &Line, keyword: &str) -> bool {
         line.pieces(|piece| found |= matches!(piece, Piece::Code(code) if words(code).any(|word| word == keyword)));
     }
     found
-}
-
-fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ use std::{env, fs};
 use tokio::process::Command;
 use tokio::sync::Mutex;
 
+pub use npm::native_behind;
 pub use tree::{Tree, spawn};
 
 /// Resolves the `codex_executable` setting, a name or a path. The result is kept for as long as its file exists.
@@ -132,7 +133,7 @@ impl Machine {
         let Some(mut path) = found.or_else(|| find(&wanted, &folders)) else {
             return Err(not_found(&wanted, folders));
         };
-        if let Some(native) = npm::native_behind(&path) {
+        if let Some(native) = native_behind(&path) {
             path = native.path;
             folders.insert(0, native.helpers);
         }
@@ -176,7 +177,7 @@ fn is_name(wanted: &Path) -> bool {
 fn needs_node(path: &Path) -> bool {
     let mut start = [0; 2];
     let is_script = fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start == b"#!";
-    is_script && npm::native_behind(path).is_none()
+    is_script && native_behind(path).is_none()
 }
 
 fn not_found(wanted: &Path, folders: Vec<PathBuf>) -> NotFound {

@@ -8,8 +8,8 @@ use godex::facts::{BUILT_IN_ACTION, Live, Scene, SceneNode, is_wanted_setting};
 use godot::builtin::AnyArray;
 use godot::classes::object::ConnectFlags;
 use godot::classes::{
-    AnimatedSprite2D, AnimatedSprite3D, AnimationMixer, ClassDb, CodeEdit, EditorInterface, Engine, ProjectSettings,
-    Script,
+    AnimatedSprite2D, AnimatedSprite3D, AnimationMixer, Button, ClassDb, CodeEdit, EditorInterface, Engine,
+    ProjectSettings, Script,
 };
 use godot::global::type_string;
 use godot::prelude::*;
@@ -243,6 +243,7 @@ fn describe(node: &Gd<Node>) -> SceneNode {
         class: Some(node.get_class().to_string()),
         script: node.get_script().map(|script| script_path(&script).into()),
         is_unique: node.is_unique_name_in_owner(),
+        text: node.clone().try_cast::<Button>().ok().map(|button| button.get_text().to_string()),
         groups: groups.collect(),
         animations: animations(node).unwrap_or_default().as_slice().iter().map(GString::to_string).collect(),
         ..SceneNode::default()

@@ -78,6 +78,9 @@ pub fn is_overridden(key: &str) -> bool {
     ProjectSettings::singleton().has_setting(&format!("editor_overrides/{PREFIX}{key}"))
 }
 
+/// The engine leaves `--lsp-port` out of the arguments that it shows to plugins.
 pub fn language_server_port() -> u16 {
-    store().get_setting("network/language_server/remote_port").try_to().unwrap_or_default()
+    let mut arguments = std::env::args_os().skip_while(|argument| argument != "--lsp-port");
+    let given = arguments.nth(1).and_then(|port| port.to_str()?.parse().ok());
+    given.unwrap_or_else(|| store().get_setting("network/language_server/remote_port").try_to().unwrap_or_default())
 }

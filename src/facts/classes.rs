@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::budget::{Group, Item, fit};
 use super::odds::{Owner, Relation};
 use super::relevance::Relevance;
-use super::scene::{absolute, folder};
+use super::scene::{absolute, file_name, folder};
 use super::sources::{Class, Sources};
 use super::vocabulary::{Role, names, paths_in};
-use crate::gdscript::{Kind, Member};
+use crate::gdscript::{CALLBACKS, Kind, Member};
 
 const RELATED_CLASSES: usize = 64;
 const LEAST_WEIGHT: f32 = 0.004;
@@ -17,8 +17,6 @@ const AUTOLOAD_WEIGHT: f32 = 0.1;
 const IN_WORDS_WEIGHT: f32 = 0.2;
 /// From this weight a heading gives the script's path, so that the model can read it.
 const LOCATED_WEIGHT: f32 = 0.25;
-const ENGINE_CALLBACKS: [&str; 7] =
-    ["_ready", "_enter_tree", "_exit_tree", "_process", "_physics_process", "_input", "_unhandled_input"];
 const PRELOADED_WEIGHT: f32 = 0.25;
 /// The weight of a type, for each unit of chance of a member that has it. One member often leads to several uses.
 const ONWARD_WEIGHT: f32 = 1.4;
@@ -119,7 +117,7 @@ fn choose(sources: &Sources, relevance: &Relevance, on_nodes: &[(String, f32)], 
                 break;
             }
             let relation = if relation == Relation::Own && generation > 0 { Relation::Inherited } else { relation };
-            let file = class.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".gd");
+            let file = file_name(&class.path).trim_end_matches(".gd");
             let owner = Owner {
                 relation,
                 weight,
@@ -196,7 +194,7 @@ impl Worth<'_> {
                 Relation::Own => lines.start < self.window.start || lines.end > self.window.end,
                 Relation::Inherited => true,
                 _ if name == "_init" => !signature.contains("_init()"),
-                _ if ENGINE_CALLBACKS.contains(&name.as_str()) => false,
+                _ if CALLBACKS.contains(&name.as_str()) => false,
                 _ => !name.starts_with('_') || self.relevance.is_used_after_dot(name),
             }
         };
@@ -246,7 +244,7 @@ fn heading(sources: &Sources, class: &Class, Owner { relation, weight, .. }: Own
     if relation != Relation::Reachable || weight >= LOCATED_WEIGHT {
         names.push(class.path.clone());
     } else if names.is_empty() {
-        names.extend(class.path.rsplit('/').next().map(str::to_owned));
+        names.push(file_name(&class.path).to_owned());
     }
     let role = match relation {
         Relation::Own => "This script: ",

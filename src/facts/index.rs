@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::resource::sections;
-use super::scene::{Reference, Scene};
+use super::scene::{Reference, Scene, is_addon};
 use super::vocabulary::{Role, SLOTS, Slot, Vocabulary, slot};
 use super::walk::{Stamp, walk};
 use crate::gdscript::{Kind, Member, Outline, Script, outline};
@@ -25,6 +25,8 @@ pub struct Index {
     pub root: PathBuf,
     /// By `res://` path.
     pub files: HashMap<Arc<str>, Arc<Entry>>,
+    /// The paths of all other files.
+    pub assets: Vec<String>,
     /// The path of each `class_name` and each `uid://`.
     pub paths: HashMap<String, Arc<str>>,
     /// How many scripts use or declare each name.
@@ -73,19 +75,20 @@ impl Index {
             Some(file) if self.is_current(path, file.1, &stamp, now) => Ok(file),
             _ => Err((Arc::<str>::from(path), stamp)),
         };
-        for file in walk(&self.root, &check) {
+        let (found, assets) = walk(&self.root, &check);
+        for file in found {
             match file {
                 Ok(file) => kept.push(file),
                 Err(file) => changed.push(file),
             }
         }
-        if changed.is_empty() && kept.len() == self.files.len() {
+        if changed.is_empty() && kept.len() == self.files.len() && assets == self.assets {
             return None;
         }
         let mut room = KEPT_BYTES.saturating_sub(kept.iter().map(|(_, entry)| entry.kept_bytes).sum());
         let mut files: HashMap<_, _> = kept.into_iter().map(|(path, entry)| (path.clone(), entry.clone())).collect();
         // Other people's addons are the least likely to be asked about, so they are the last to be kept.
-        changed.sort_by_key(|(path, _)| path.starts_with("res://addons/"));
+        changed.sort_by_key(|(path, _)| is_addon(path));
         for (path, stamp) in changed {
             let entry = self.read_entry(&path, stamp, now, room);
             room -= entry.kept_bytes;
@@ -100,7 +103,7 @@ impl Index {
             }
             entry.vocabulary.slots().for_each(|slot| spread[slot] = spread[slot].saturating_add(1));
         }
-        Some(Self { root: self.root.clone(), usual_lines: usual_lines(&files), files, paths, spread })
+        Some(Self { root: self.root.clone(), usual_lines: usual_lines(&files), files, assets, paths, spread })
     }
 
     fn is_current(&self, path: &str, entry: &Entry, stamp: &Stamp, now: SystemTime) -> bool {
@@ -175,7 +178,7 @@ pub fn groups_in(script: &str) -> impl Iterator<Item = &str> {
 }
 
 fn usual_lines(files: &HashMap<Arc<str>, Arc<Entry>>) -> usize {
-    let own = files.iter().filter(|(path, _)| !path.starts_with("res://addons/"));
+    let own = files.iter().filter(|(path, _)| !is_addon(path));
     let mut lengths: Vec<_> = own.flat_map(|(_, entry)| std::iter::repeat_n(entry.lines, entry.functions)).collect();
     lengths.sort_unstable();
     lengths.get(lengths.len() * 55 / 100).copied().unwrap_or(0).clamp(*USUAL_LINES.start(), *USUAL_LINES.end())

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use walkdir::WalkDir;
-
 use super::index::Absent;
+use super::scene::file_name;
 use super::sources::Sources;
 use super::tree::{Lookup, Node, Place, USERS, users};
 use super::tree_text;
@@ -34,9 +33,9 @@ pub enum MentionError {
 
 #[derive(Default)]
 pub struct Mentions {
-    pub text: String,
+    pub texts: Vec<String>,
     pub images: Vec<PathBuf>,
-    /// The scripts that are in `text`.
+    /// The scripts that are in `texts`.
     pub scripts: Vec<String>,
 }
 
@@ -81,7 +80,7 @@ fn written_path<'a>(text: &'a str, sources: &Sources) -> Result<&'a str, Mention
         return Ok(path);
     }
     let word = first_word(text);
-    let has_extension = |path: &&str| path.rsplit('/').next().is_some_and(|name| name.contains('.'));
+    let has_extension = |path: &&str| file_name(path).contains('.');
     let mention = candidates.iter().copied().filter(|path| path.len() >= word.len()).take(4).find(has_extension);
     let mention = mention.unwrap_or(word).to_owned();
     Err(match sources.index.locate(&mention) {
@@ -126,13 +125,13 @@ impl Mentions {
         let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
         if IMAGE_EXTENSIONS.contains(&extension.as_str()) {
             self.images.extend(file);
-            self.text += &format!("## Mentioned: {path}, attached as image {}\n", self.images.len());
+            self.texts.push(format!("## Mentioned: {path}, attached as image {}", self.images.len()));
             return if bytes > IMAGE_BYTES { Err(too_large(IMAGE_BYTES)) } else { Ok(()) };
         }
         if let Some(scene) = sources.scene(path) {
             let root = Node::root(sources, scene);
             let tree = tree_text::describe(sources, &Place::root(root.clone()), &|_| 0.0, TREE_BYTES);
-            self.text += &format!("## Mentioned: {path}\n{}", tree.text);
+            self.texts.push(format!("## Mentioned: {path}\n{}", tree.text.trim_end()));
             return root.script(sources).map_or(Ok(()), |script| self.add_script(script, sources));
         }
         if extension == "gd" {
@@ -170,7 +169,7 @@ impl Mentions {
         // A fence longer than any run of backticks in the text cannot be closed by it.
         let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
         let fence = "`".repeat(longest.max(2) + 1);
-        self.text += &format!("## Mentioned: {title}\n{fence}\n{}\n{fence}\n", text.replace("\r\n", "\n").trim_end());
+        self.texts.push(format!("## Mentioned: {title}\n{fence}\n{}\n{fence}", text.replace("\r\n", "\n").trim_end()));
     }
 }
 
@@ -181,16 +180,9 @@ fn first_word(text: &str) -> &str {
 }
 
 fn unknown_file(mention: String, sources: &Sources) -> MentionError {
-    let root = &sources.index.root;
-    let is_visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let files = WalkDir::new(root).into_iter().filter_entry(is_visible).flatten().filter(|e| e.file_type().is_file());
-    let paths = files.filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_str()?.replace('\\', "/")));
-    let wanted = mention.trim_start_matches("res://");
-    let file_name = |path: &'_ str| path.rsplit('/').next().unwrap_or(path).to_owned();
-    let scored = paths.filter(|path| !path.ends_with(".uid") && !path.ends_with(".import")).map(|path| {
-        (0.8 * likeness(&file_name(wanted), &file_name(&path)) + 0.2 * likeness(wanted, &path), format!("res://{path}"))
-    });
+    let paths = sources.index.files.keys().map(|path| &**path).chain(sources.index.assets.iter().map(String::as_str));
+    let score = |path| 0.8 * likeness(file_name(&mention), file_name(path)) + 0.2 * likeness(&mention, path);
+    let scored = paths.map(|path| (score(path), path.to_owned()));
     MentionError::Unknown { nearest: nearest(scored), mention }
 }
 

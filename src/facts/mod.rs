@@ -2,6 +2,7 @@
 
 mod budget;
 mod classes;
+mod files;
 mod index;
 mod known;
 mod mention;
@@ -33,7 +34,7 @@ pub use scene::{Reference, Scene, SceneNode};
 pub use settings::{BUILT_IN_ACTION, is_wanted_setting};
 use sources::Sources;
 
-/// For `Facts::project` and `Facts::script` together, without mentions.
+/// For `Facts::project` and `Facts::script` together.
 const BUDGET_BYTES: usize = 8_192;
 /// A long script has a long outline and uses more of the project, so each line past `Index::usual_lines` adds to the
 /// budget, up to twice it.
@@ -80,7 +81,9 @@ pub struct Live {
 pub struct Facts {
     /// The same for every request, so that it caches.
     pub project: String,
-    /// Chosen for this request, most relevant first.
+    /// What the prompt names with `@`, one text for each file.
+    pub mentions: Vec<String>,
+    /// Chosen for this request, most relevant first. Each section starts with a `## ` line.
     pub script: String,
     /// The lines to show verbatim. `script` does not repeat them.
     pub window: Range<usize>,
@@ -139,13 +142,14 @@ fn choose(index: Arc<Index>, query: &Query, whole_bytes: usize) -> Result<Facts,
     let window = if is_short { 0..lines.len() } else { near };
     let project = sources.settings.describe(&query.live.engine_version);
     let scenes = tree_text::describe_users(&sources, &relevance);
+    let files = files::describe(&sources.index, query);
 
     let extra = query.script.lines.len().saturating_sub(sources.index.usual_lines) * BYTES_PER_EXTRA_LINE;
-    let spent = project.len() + scenes.text.len();
+    let spent = project.len() + scenes.text.len() + files.len();
     let budget = (BUDGET_BYTES + extra.min(BUDGET_BYTES)).saturating_sub(spent);
     let classes = classes::describe(&sources, &relevance, &window, &scenes.scripts, &mentions.scripts, budget);
-    let script = [mentions.text, classes.own, scenes.text, classes.others].concat();
-    Ok(Facts { project, script, window, images: mentions.images, known: Known::new(sources) })
+    let script = [classes.own, scenes.text, classes.others, files].concat();
+    Ok(Facts { project, mentions: mentions.texts, script, window, images: mentions.images, known: Known::new(sources) })
 }
 
 fn window(script: &Script, target: &Range<usize>) -> Range<usize> {

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::Query;
-use super::scene::folder;
+use super::scene::{folder, is_foreign};
 use super::sources::Sources;
 use super::vocabulary::{Role, SLOTS, Vocabulary, names, paths_in, slot, stems, visit_names};
 
@@ -146,9 +146,7 @@ impl<'a> Relevance<'a> {
         let likeness = |words: &Vocabulary| {
             words.slots().map(|slot| self.votes[slot]).sum::<f32>() / (words.slots().len() as f32 + 50.0).sqrt()
         };
-        let is_foreign =
-            |path: &str| path.starts_with("res://addons/") && !sources.own.path.starts_with("res://addons/");
-        let share = |path: &str| if is_foreign(path) { ADDON_LIKENESS } else { 1.0 };
+        let share = |path: &str| if is_foreign(path, &sources.own.path) { ADDON_LIKENESS } else { 1.0 };
         let mut scored: Vec<_> =
             others.map(|(path, entry)| (share(path) * likeness(&entry.vocabulary), &**path, entry)).collect();
         present.iter().for_each(|slot| self.votes[*slot] = 0.0);
@@ -160,7 +158,7 @@ impl<'a> Relevance<'a> {
             entry.vocabulary.slots().for_each(|slot| self.votes[slot] += vote);
         }
         // Game code reaches an addon through its global names, never by resembling it.
-        scored.retain(|(_, path, _)| !is_foreign(path));
+        scored.retain(|(_, path, _)| !is_foreign(path, &sources.own.path));
         let nearest = scored.iter().filter(|script| script.0 > 0.0).take(SIMILAR_SCRIPTS).enumerate();
         self.similar = nearest.map(|(rank, (_, path, _))| (*path, SIMILAR_CHANCE * weight(rank))).collect();
 

@@ -21,6 +21,8 @@ pub struct SceneNode {
     pub script: Option<Reference>,
     pub instance: Option<Reference>,
     pub is_unique: bool,
+    /// What a button says.
+    pub text: Option<String>,
     pub groups: Vec<String>,
     pub animations: Vec<String>,
     /// Animation libraries and sprite frames that have files of their own, each after its library's name.
@@ -118,12 +120,14 @@ impl<'a> Resources<'a> {
 
     fn node(&self, section: &Section) -> SceneNode {
         let placeholder = section.attribute("instance_placeholder").map(Reference::from);
+        let is_button = section.attribute("type").is_some_and(|class| class.ends_with("Button") || class == "CheckBox");
         let mut node = SceneNode {
             name: section.attribute("name").unwrap_or_default(),
             class: section.attribute("type"),
             script: section.property("script").and_then(|value| self.reference(value)),
             instance: section.raw_attribute("instance").and_then(|value| self.reference(value)).or(placeholder),
             is_unique: section.property("unique_name_in_owner") == Some("true"),
+            text: section.property("text").filter(|_| is_button).map(unquote),
             groups: items(section.raw_attribute("groups").unwrap_or("")).map(unquote).collect(),
             ..SceneNode::default()
         };
@@ -159,6 +163,19 @@ pub fn animations(library: &str, resource: &Section) -> Vec<String> {
     let in_frames = items(resource.property("animations").unwrap_or("")).flat_map(entries);
     let names = in_library.chain(in_frames.filter(|(key, _)| key == "name").map(|(_, name)| unquote(name)));
     names.map(|name| if library.is_empty() { name } else { format!("{library}/{name}") }).collect()
+}
+
+pub fn is_addon(path: &str) -> bool {
+    path.starts_with("res://addons/")
+}
+
+/// Whether `path` is in an addon while the request's script, at `own`, is the game's.
+pub fn is_foreign(path: &str, own: &str) -> bool {
+    is_addon(path) && !is_addon(own)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 pub fn folder(path: &str) -> &str {

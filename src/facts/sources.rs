@@ -22,6 +22,8 @@ pub struct Sources {
     pub own: Class,
     pub live_scenes: Vec<Arc<Scene>>,
     unsaved: HashMap<String, String>,
+    /// The groups that `own` and the unsaved scripts add nodes to.
+    buffer_groups: Vec<String>,
     /// The outlines of `own` and the unsaved scripts.
     pub buffers: Vec<Class>,
     read_outlines: Mutex<HashMap<String, Option<Arc<Outline>>>>,
@@ -45,9 +47,11 @@ impl Sources {
         let own = class(query.path, query.script);
         let others = live.scripts.iter().filter(|(path, _)| path != query.path);
         let buffers = others.clone().map(|(path, text)| class(path, &Script::new(text))).chain([own.clone()]).collect();
+        let texts = others.clone().map(|(_, text)| &**text).chain(query.script.lines.iter().map(|line| line.text));
+        let buffer_groups = texts.flat_map(groups_in).map(str::to_owned).collect();
         let (read_outlines, read_scenes) = Default::default();
         let (unsaved, live_scenes) = (others.cloned().collect(), live.scenes.clone());
-        Self { index, settings, own, live_scenes, unsaved, buffers, read_outlines, read_scenes }
+        Self { index, settings, own, live_scenes, unsaved, buffer_groups, buffers, read_outlines, read_scenes }
     }
 
     /// The text of a file or a built-in script.
@@ -101,9 +105,8 @@ impl Sources {
 
     /// The groups that scripts add nodes to.
     pub fn groups(&self) -> BTreeSet<&str> {
-        let saved = self.index.files.iter().filter(|(path, _)| !self.unsaved.contains_key(&***path));
-        let saved = saved.flat_map(|(_, entry)| &entry.groups).map(String::as_str);
-        saved.chain(self.unsaved.values().flat_map(|text| groups_in(text))).collect()
+        let saved = self.index.files.iter().filter(|(path, _)| !self.is_buffer(path));
+        saved.flat_map(|(_, entry)| &entry.groups).chain(&self.buffer_groups).map(String::as_str).collect()
     }
 
     /// The script or scene that a `class_name` or an autoload's name stands for.

@@ -199,6 +199,10 @@ impl Node {
         self.said().find_map(|node| node.class.as_deref())
     }
 
+    pub fn text(&self) -> Option<&str> {
+        self.said().find_map(|node| node.text.as_deref())
+    }
+
     pub fn script<'a>(&'a self, sources: &'a Sources) -> Option<&'a str> {
         self.said().find_map(|node| node.script.as_ref()).map(|script| sources.follow(script))
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::relevance::Relevance;
+use super::scene::file_name;
 use super::settings::join_within;
 use super::sources::Sources;
 use super::tree::{Node, Place, VISITED_NODES, users};
@@ -17,6 +18,7 @@ const OTHER_TREE_BYTES: usize = 400;
 const TREES: usize = 3;
 const USERS_TRIED: usize = 12;
 const LIST_BYTES: usize = 500;
+const BUTTON_CHARACTERS: usize = 30;
 
 #[derive(Default)]
 pub struct Trees {
@@ -143,6 +145,11 @@ fn visit(sources: &Sources, place: &Place, chance: &dyn Fn(&str) -> f32) -> Vec<
 
 fn line(sources: &Sources, row: &Row) -> String {
     let mut text = label(sources, &row.node, row.is_unique);
+    // A button is asked for by what it says, which its name often tells already.
+    let letters = |text: &str| text.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
+    if let Some(said) = row.node.text().filter(|said| !letters(row.node.name()).contains(&letters(said))) {
+        text += &format!(" {:?}", said.chars().take(BUTTON_CHARACTERS).collect::<String>());
+    }
     let quoted = |name: &String| if name.contains([',', ']', '\n']) { format!("{name:?}") } else { name.clone() };
     for (kind, names) in [("groups", row.node.groups()), ("animations", row.node.animations(sources))] {
         if !names.is_empty() {
@@ -161,7 +168,7 @@ fn label(sources: &Sources, node: &Node, is_unique: bool) -> String {
     let script = node.script(sources).filter(|path| *path != sources.own.path);
     if let Some(path) = script.or(node.instance(sources).filter(|_| node.is_opaque)) {
         let name = sources.class(path).and_then(|class| class.outline.class_name.clone());
-        text += &format!(" ({})", name.as_deref().or(path.rsplit('/').next()).unwrap_or(path));
+        text += &format!(" ({})", name.as_deref().unwrap_or(file_name(path)));
     }
     text
 }

@@ -11,7 +11,7 @@ pub use indent::{Style, base_indent, reindent};
 
 use crate::answer::{Body, Replacement};
 use crate::gdscript::{Line, Scanner, Script};
-use crate::{diff, marker, prompt};
+use crate::{diff, marker, pattern, prompt};
 
 pub const MAX_ANSWER_LINES: usize = 10_000;
 
@@ -113,8 +113,7 @@ fn placeholder<'a>(before: &Script<'a>, after: &Script<'a>) -> Option<&'a str> {
     static SAYS_SO: LazyLock<Regex> = LazyLock::new(|| {
         let phrases = "same as|as before|unchanged|omitted|for brevity|(rest|remainder) of (the )?(code|function|block|method)|\
                        (existing|previous|remaining|original|other) (code|lines|logic|functions|methods)";
-        Regex::new(&format!(r"(?i)^(pass *)?(#+[ (/]*)?(\.\.\.|…)|^(pass *)?#.*({phrases}|\.\.\.$)"))
-            .expect("the pattern is valid")
+        pattern(&format!(r"(?i)^(pass *)?(#+[ (/]*)?(\.\.\.|…)|^(pass *)?#.*({phrases}|\.\.\.$)"))
     });
     let is_code = |line: &&Line| !line.is_blank() && !line.text.trim_start().starts_with('#');
     let count = |lines: &[Line]| lines.iter().filter(is_code).count();

@@ -3,5 +3,5 @@
 mod outline;
 mod scan;
 
-pub use outline::{Kind, Member, Outline, identifier, outline};
-pub use scan::{Line, Piece, Scanner, Script, indent_of, width_of};
+pub use outline::{CALLBACKS, Kind, Member, Outline, outline};
+pub use scan::{Line, Piece, Scanner, Script, identifier, indent_of, is_in_word, width_of};

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Line, Piece, Script};
+use super::{Line, Piece, Script, identifier};
+use crate::pattern;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outline {
@@ -44,12 +45,29 @@ pub enum Kind {
     Class,
 }
 
+/// The functions that the engine calls, in the order of the style guide.
+pub const CALLBACKS: [&str; 14] = [
+    "_static_init",
+    "_init",
+    "_enter_tree",
+    "_ready",
+    "_process",
+    "_physics_process",
+    "_exit_tree",
+    "_notification",
+    "_input",
+    "_shortcut_input",
+    "_unhandled_input",
+    "_unhandled_key_input",
+    "_gui_input",
+    "_draw",
+];
+
 const VALUE_CHARACTERS: usize = 80;
 /// Bounds the recursion. Real scripts nest two or three classes.
 const CLASS_DEPTH: usize = 16;
 
-static IGNORED_WARNING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"@warning_ignore\([^)]*\) *").expect("the pattern is valid"));
+static IGNORED_WARNING: LazyLock<Regex> = LazyLock::new(|| pattern(r"@warning_ignore\([^)]*\) *"));
 
 pub fn outline(script: &Script) -> Outline {
     read_class(script, 0..script.lines.len(), 0)
@@ -112,8 +130,8 @@ fn read_class(script: &Script, lines: Range<usize>, depth: usize) -> Outline {
 
 fn read_header(declaration: &str, outline: &mut Outline) {
     static HEADER: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"^(?:class_name (\w+)[ ;]*)?(?:extends ?((?:"[^"]*"|'[^']*')?[\w.]*))?"#;
-        Regex::new(&format!(r"{pattern}(?:[ ;]*class_name (\w+))?")).expect("the pattern is valid")
+        let start = r#"^(?:class_name (\w+)[ ;]*)?(?:extends ?((?:"[^"]*"|'[^']*')?[\w.]*))?"#;
+        pattern(&format!(r"{start}(?:[ ;]*class_name (\w+))?"))
     });
     let Some(found) = HEADER.captures(declaration) else { return };
     let text = |group| found.get(group).map(|text| text.as_str().to_owned()).filter(|text| !text.is_empty());
@@ -217,11 +235,6 @@ impl Line<'_> {
         let text = self.text.trim_start();
         !self.continues() && text.starts_with('#') && !text.starts_with("#region") && !text.starts_with("#endregion")
     }
-}
-
-/// The identifier that `text` starts with, or nothing.
-pub fn identifier(text: &str) -> &str {
-    &text[..text.find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(text.len())]
 }
 
 #[cfg(test)]

@@ -139,11 +139,7 @@ impl<'a> Line<'a> {
     }
 
     pub fn first_word(&self) -> &'a str {
-        self.text
-            .trim_start()
-            .split(|character: char| !character.is_alphanumeric() && character != '_')
-            .next()
-            .unwrap_or("")
+        identifier(self.text.trim_start())
     }
 
     pub fn indent(&self) -> &'a str {
@@ -216,6 +212,15 @@ impl Scanner {
         self.backslash = !self.in_string() && rest.trim_end().ends_with('\\');
         visit(if self.in_string() { Piece::String(rest) } else { Piece::Code(rest) });
     }
+}
+
+/// The identifier that `text` starts with, or nothing.
+pub fn identifier(text: &str) -> &str {
+    &text[..text.find(|character| !is_in_word(character)).unwrap_or(text.len())]
+}
+
+pub fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 pub fn indent_of(line: &str) -> &str {

@@ -27,13 +27,13 @@ impl Thread {
     }
 }
 
-/// A list of members is cut to its new lines. A tree or code, where indent matters, is told whole if it changed.
+/// A list of members is cut to its new lines. A tree or a file, where order matters, is told whole if it changed.
 fn news(part: &str, told: &[&str]) -> Option<String> {
     let heading = part.lines().next()?;
     let Some(last) = told.iter().rfind(|earlier| earlier.lines().next() == Some(heading)) else {
         return Some(part.into());
     };
-    if part.lines().any(|line| line.starts_with(char::is_whitespace)) {
+    if part.lines().any(|line| line.starts_with(char::is_whitespace) || line.starts_with("```")) {
         return (part != *last).then(|| part.into());
     }
     let new: Vec<&str> = part.lines().filter(|line| last.lines().all(|old| old != *line)).collect();
@@ -46,11 +46,11 @@ mod tests {
 
     #[test]
     fn only_news_is_told_again() {
-        let told = ["## A\nvar a\nvar b", "## Scene\nRoot\n Child"];
+        let told = ["## A\nvar a\nvar b", "## Scene\nRoot\n Child", "## File\n```\na\nb\n```"];
         assert_eq!(news("## A\nvar b", &told), None);
         assert_eq!(news("## A\nvar b\nvar c", &told).unwrap(), "## A, in addition\nvar c");
         assert_eq!(news(told[1], &told), None);
-        for whole in ["## B\nvar a", "## Scene\nRoot\n Child\n New"] {
+        for whole in ["## B\nvar a", "## Scene\nRoot\n Child\n New", "## File\n```\na\n```"] {
             assert_eq!(news(whole, &told).unwrap(), whole);
         }
     }

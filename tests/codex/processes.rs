@@ -84,7 +84,8 @@ async fn dropping_codex_ends_everything(transport: Transport) {
     let mut conversation = rig.conversation();
     conversation.prepare(&options()).await;
     eventually("Codex has started", || !rig.running("model_catalog_json").is_empty()).await;
-    let command = rig.processes().into_iter().find(|(_, command)| command.contains("model_catalog_json")).unwrap().1;
+    let command =
+        rig.processes().into_iter().find(|process| process.command.contains("model_catalog_json")).unwrap().command;
     let file = command.split("model_catalog_json=\"").nth(1).unwrap().split('"').next().unwrap();
     assert!(Path::new(file).exists());
     drop(conversation);

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use godex::codex::{Codex, Conversation, Error, Event, Launch, Message, Options, Reply, WebSearch};
+#[cfg(unix)]
+use godex_testkit::editor::Process;
 use godex_testkit::service::{self, Request, Response, Service, SignIn};
 use godex_testkit::tools;
-#[cfg(unix)]
-use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 use tempfile::TempDir;
 
 pub const INSTRUCTIONS: &str = "Answer in \"tidy\" GDScript, café.";
@@ -101,22 +101,18 @@ impl Rig {
         self.launch.executable = path.display().to_string();
     }
 
-    /// The processes that work in this rig's project, with their command lines.
     #[cfg(unix)]
-    pub fn processes(&self) -> Vec<(u32, String)> {
-        let wanted = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
-        let mut system = System::new();
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted.with_cwd(UpdateKind::Always));
-        let processes = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
-        processes
-            .filter(|process| process.cwd() == Some(&self.launch.project))
-            .map(|process| (process.pid().as_u32(), process.cmd().join(" ".as_ref()).display().to_string()))
-            .collect()
+    pub fn processes(&self) -> Vec<Process> {
+        Process::working_in(&self.launch.project)
     }
 
     #[cfg(unix)]
     pub fn running(&self, part: &str) -> Vec<u32> {
-        self.processes().into_iter().filter(|(_, command)| command.contains(part)).map(|(id, _)| id).collect()
+        self.processes()
+            .into_iter()
+            .filter(|process| process.command.contains(part))
+            .map(|process| process.id)
+            .collect()
     }
 }
 

@@ -89,3 +89,13 @@ fn a_second_editor_applies_unchecked_and_says_so() {
     assert_has(&rig.drawn(), &["Not checked"]);
     rig.finish();
 }
+
+#[test]
+fn a_port_from_the_command_line_is_used() {
+    let rig = Rig::start(Editor::builder().lsp_port_as_argument());
+    rig.script(BODY);
+    rig.reply(code("missing()"));
+    rig.ask("#I x /#", code("print(1)"));
+    assert_eq!(rig.text(), body("print(1)"));
+    rig.finish();
+}

@@ -24,6 +24,10 @@ script = ExtResource("1")
 [node name="Gun" parent="." instance=ExtResource("2")]
 [node name="Flash" type="Sprite2D" parent="Gun/Barrel"]
 [node name="Doomed" type="Timer" parent="."]
+[node name="Button2" type="Button" parent="."]
+text = "New game"
+[node name="QuitButton" type="Button" parent="."]
+text = "Quit"
 [editable path="Gun"]
 "#;
 
@@ -69,7 +73,8 @@ fn unsaved_scenes_scripts_and_settings_reach_the_model() {
     let rig = Rig::start(game());
     let tree =
         "Hero: Node2D [groups: players]\n Gun: Node2D (gun.tscn::GDScript_a)\n  Barrel: Marker2D\n   Flash: Sprite2D\n";
-    let saved = [tree, " Doomed: Timer\n", "Godot 4.", "Autoloads: Score\n", "ui_*: jump, ui_pause\n"];
+    let buttons = " Button2: Button \"New game\"\n QuitButton: Button\n";
+    let saved = [tree, buttons, " Doomed: Timer\n", "Godot 4.", "Autoloads: Score\n", "ui_*: jump, ui_pause\n"];
     assert_facts(&ask_in_hero(&rig, "count"), &saved, &["untyped_declaration"]);
 
     rig.open_scene("hero.tscn");
@@ -94,6 +99,7 @@ fn unsaved_scenes_scripts_and_settings_reach_the_model() {
     rig.type_burst("var unsaved_total := 0");
     let live = [
         tree,
+        buttons,
         " %Fresh: AnimationPlayer [animations: moves/walk]\n",
         "var unsaved_total := 0\n",
         "ui_*: jump, ui_pause, dash\n",

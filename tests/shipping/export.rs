@@ -1,8 +1,10 @@
-//! Games hold no trace of Godex. The editor's executable runs the exported pack, as an export template would.
+//! Games hold no trace of Godex.
 
+use std::fs;
 use std::process::Command;
 
 use godex_testkit::editor::{Builder, Editor, Sandbox, problems_in};
+use godex_testkit::tools;
 
 const GAME: &str = r#"extends Node
 
@@ -44,24 +46,37 @@ fn nor_does_a_preset_that_asks_for_text_files() {
 }
 
 fn game(builder: Builder, include: &str) -> Sandbox {
+    let template = tools::export_template().unwrap().unwrap_or_default();
     let preset = format!(
         "[preset.0]\nname=\"Game\"\nplatform=\"Linux\"\nrunnable=true\nexport_filter=\"all_resources\"\n\
-         include_filter=\"{include}\"\nexclude_filter=\"\"\n[preset.0.options]\nbinary_format/embed_pck=false\n"
+         include_filter=\"{include}\"\nexclude_filter=\"\"\n[preset.0.options]\nbinary_format/embed_pck=false\n\
+         custom_template/release={template:?}\n"
     );
     let builder = builder.file("main.gd", GAME).file("main.tscn", SCENE).file("notes.md", "Notes");
     let builder = builder.project_settings("[application]\nrun/main_scene=\"res://main.tscn\"");
     builder.file("export_presets.cfg", preset).sandbox().unwrap()
 }
 
+/// With no template, only the pack is exported, and the editor's executable plays it.
 fn export_and_play(builder: Builder, include: &str) -> Vec<String> {
     let sandbox = game(builder, include);
-    let pack = sandbox.home.join("game.pck");
-    quietly(sandbox.godot().unwrap().args(["--export-pack", "Game"]).arg(&pack));
-    std::fs::remove_dir_all(&sandbox.project).unwrap();
-    std::fs::create_dir(&sandbox.project).unwrap();
-    let mut command = sandbox.godot().unwrap();
-    command.arg("--main-pack").arg(pack);
-    play(command)
+    let folder = sandbox.home.join("export");
+    fs::create_dir(&folder).unwrap();
+    let (executable, pack) = (folder.join("game.x86_64"), folder.join("game.pck"));
+    let (mut export, mut game) = (sandbox.godot().unwrap(), sandbox.godot().unwrap());
+    if tools::export_template().unwrap().is_some() {
+        export.args(["--export-release", "Game"]).arg(&executable);
+        game = sandbox.command(&executable);
+    } else {
+        export.args(["--export-pack", "Game"]).arg(&pack);
+        game.arg("--main-pack").arg(&pack);
+    }
+    quietly(&mut export);
+    let exported: Vec<_> = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path()).collect();
+    assert!(exported.iter().all(|file| [&executable, &pack].contains(&file)), "{exported:?}");
+    fs::remove_dir_all(&sandbox.project).unwrap();
+    fs::create_dir(&sandbox.project).unwrap();
+    play(game)
 }
 
 fn play(mut command: Command) -> Vec<String> {

@@ -4,7 +4,7 @@ use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use regex::Regex;
+use crate::pattern;
 
 const LARGEST_SHIM_BYTES: u64 = 16 * 1024;
 
@@ -43,8 +43,8 @@ fn shim_target(shim: &Path) -> Option<PathBuf> {
     }
     let text = fs::read_to_string(&shim).ok()?;
     let call =
-        Regex::new(r#"(?:"%_prog%"|node(?:\.exe)?"?) +"(?:%dp0%|%~dp0|\$basedir)[\\/]([^"]+codex\.js)" (?:%\*|"\$@")"#);
+        pattern(r#"(?:"%_prog%"|node(?:\.exe)?"?) +"(?:%dp0%|%~dp0|\$basedir)[\\/]([^"]+codex\.js)" (?:%\*|"\$@")"#);
     let is_generated = ["find_dp0", "NODE_PATH"].iter().any(|sign| text.contains(sign));
-    let relative = call.ok()?.captures(&text).filter(|_| is_generated)?[1].replace('\\', "/");
+    let relative = call.captures(&text).filter(|_| is_generated)?[1].replace('\\', "/");
     Some(shim.parent()?.join(relative))
 }

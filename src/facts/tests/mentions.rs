@@ -23,7 +23,7 @@ fn outcomes(fixture: &Fixture, prompts: &[&str]) -> String {
     let outcome = |prompt: &&str| match fixture.ask("res://hero.gd", "var Speed\n#I", prompt) {
         Ok(facts) => {
             let attached: Vec<_> =
-                facts.script.lines().filter_map(|line| line.strip_prefix("## Mentioned: ")).collect();
+                facts.mentions.iter().filter_map(|text| text.lines().next()?.strip_prefix("## Mentioned: ")).collect();
             format!("{prompt} => {attached:?}\n")
         }
         Err(error) => format!("{prompt} => {error}\n"),
@@ -87,20 +87,23 @@ fn a_wrong_mention_gets_a_hint() {
 #[test]
 fn attachments_are_fenced_unsaved_and_limited() {
     let mut fixture = game();
-    fixture.live.scripts.push(("res://weapon.gd".into(), "class_name Weapon # unsaved".into()));
+    fixture.live.scripts.push(("res://weapon.gd".into(), "class_name Weapon\n## Unsaved.".into()));
     let facts = fixture.facts("@res://notes.md @Weapon @res://art/main menu (é).PNG");
-    assert!(facts.script.starts_with("## Mentioned: res://notes.md\n````\nUse ```code```.\n````\n"));
-    assert!(facts.script.contains("```\nclass_name Weapon # unsaved\n```\n"));
+    assert_eq!(facts.mentions[0], "## Mentioned: res://notes.md\n````\nUse ```code```.\n````");
+    let whole = "## Mentioned: res://weapon.gd\n```\nclass_name Weapon\n## Unsaved.\n```".to_owned();
+    assert!(crate::prompt::background(&facts, Vec::new()).contains(&whole));
     assert_eq!(facts.images, [fixture.file("art/main menu (é).PNG")]);
 
     fixture.write("long.gd", &format!("func a() -> void:\n{}", "\tpass\n".repeat(6_000)));
-    assert!(fixture.facts("@res://long.gd").script.contains("long.gd, declarations only\n```\nfunc a() -> void\n```"));
+    assert!(
+        fixture.facts("@res://long.gd").mentions[0].contains("long.gd, declarations only\n```\nfunc a() -> void\n```")
+    );
 
     File::create(fixture.file("huge.png")).unwrap().set_len(10_000_001).unwrap();
     assert!(outcomes(&fixture, &["@res://huge.png"]).contains("is over 10000 KB"));
     (0..9).for_each(|n| fixture.write(&format!("{n}.txt"), ""));
     let many = |count| (0..count).map(|n| format!("@res://{n}.txt ")).collect::<String>();
-    assert_eq!(fixture.facts(&many(8)).script.matches("## Mentioned").count(), 8);
+    assert_eq!(fixture.facts(&many(8)).mentions.len(), 8);
     assert_eq!(fixture.ask("res://hero.gd", "#I", &many(9)).err(), Some(MentionError::TooMany));
 }
 
@@ -126,7 +129,7 @@ proptest! {
     #[test]
     fn no_prompt_reads_outside(prompt in r#"(@|@res://|@uid://|\.\./|secret\.gd|weapon\.gd|Weapon|actors/|[é。 ."/\\\x00]){0,12}"#) {
         match game().ask("res://hero.gd", "#I", &prompt) {
-            Ok(facts) => prop_assert!(!facts.script.contains("password")),
+            Ok(facts) => prop_assert!(!(facts.mentions.concat() + &facts.script).contains("password")),
             Err(error) => prop_assert!(!error.to_string().contains('\n')),
         }
     }

@@ -138,7 +138,9 @@ fn facts_cover_the_script_its_ancestors_and_what_it_refers_to() {
 
 #[test]
 fn line_ends_and_byte_order_marks_change_nothing() {
-    let gather = |fixture: Fixture| fixture.ask("res://hero.gd", &hero(), "see @Weapon").map(|f| f.project + &f.script);
+    let gather = |fixture: Fixture| {
+        fixture.ask("res://hero.gd", &hero(), "see @Weapon").map(|f| f.project + &f.mentions.concat() + &f.script)
+    };
     let windows = Fixture::new(&[]);
     GAME.iter().for_each(|(path, text)| windows.write(path, &format!("\u{feff}{}", text.replace('\n', "\r\n"))));
     assert_eq!(gather(windows), gather(Fixture::new(&GAME)));
@@ -263,6 +265,18 @@ fn groups_made_in_code_and_setters_are_told() {
     let base = "var health := 1:\n\tset(value):\n\t\thealth = value\nfunc _ready():\n\tadd_to_group(&\"units\")\n";
     let mut fixture = Fixture::new(&[("base.gd", base), ("other.gd", "func a(): add_to_group('old')")]);
     fixture.live.scripts.push(("res://other.gd".into(), "func a(): add_to_group('selected')".into()));
-    let facts = fixture.ask("res://hero.gd", "extends \"base.gd\"\n#I", "x").unwrap().script;
-    assert!(facts.contains("var health := 1: set…\n") && facts.contains("nodes to\nselected units\n"), "{facts}");
+    let facts =
+        fixture.ask("res://hero.gd", "extends \"base.gd\"\nfunc b(): add_to_group('mine')\n#I", "x").unwrap().script;
+    assert!(facts.contains("var health := 1: set…\n") && facts.contains("nodes to\nmine selected units\n"), "{facts}");
+}
+
+#[test]
+fn files_named_in_plain_words_come_with_their_paths() {
+    let paths = "sounds/jump2.wav sounds/jump2.wav.import art/jump.png art/jumping_spider_leg.png BigCoin.tscn \
+                 addons/x/jump.svg .hidden/jump.ogg walk.png";
+    let fixture = Fixture::new(&paths.split(' ').map(|path| (path, "")).collect::<Vec<_>>());
+    let files = || fixture.facts("play the jump sound and drop coins").script.lines().last().unwrap().to_owned();
+    assert_eq!(files(), "res://sounds/jump2.wav, res://art/jump.png, res://BigCoin.tscn");
+    fs::remove_file(fixture.file("art/jump.png")).unwrap();
+    assert_eq!(files(), "res://sounds/jump2.wav, res://BigCoin.tscn");
 }

@@ -86,6 +86,8 @@ fn the_tree_runs_through_inherited_and_instanced_scenes() {
          Model (model.glb) …
         ## res://parts/gun.tscn::GDScript_a extends Node2D
         func shoot(sound := "bang") -> void
+        ## Files named like words of the request
+        res://parts/gun.tscn
     "###]]
     .assert_eq(&facts.script);
     let found =

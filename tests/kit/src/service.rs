@@ -5,7 +5,7 @@ mod request;
 mod response;
 mod server;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -129,17 +129,6 @@ pub fn baseline_command(codex: &Path, project: &Path, schema: &Path) -> Command 
     command.args(["--ignore-user-config", "--ignore-rules", "--output-schema"]).arg(schema);
     command.arg("-").current_dir(project);
     command
-}
-
-/// The program behind npm's launcher, so that Node's start-up is in no measurement. Any other path is kept.
-pub fn native_codex(codex: &Path) -> PathBuf {
-    let name = format!("codex{}", std::env::consts::EXE_SUFFIX);
-    let packages = codex.ancestors().find(|folder| folder.ends_with("node_modules"));
-    packages
-        .into_iter()
-        .flat_map(|packages| walkdir::WalkDir::new(packages.join("@openai")).into_iter().flatten())
-        .find(|entry| entry.file_type().is_file() && entry.file_name() == name.as_str())
-        .map_or_else(|| codex.into(), walkdir::DirEntry::into_path)
 }
 
 /// Writes a script that can run at once. A child writes it: had this process the file open while another thread

@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-pub use godot::godot;
+pub use godot::{export_template, godot};
 
 const CODEX_VERSION: &str = "0.177.4";
 const GDTOOLKIT: &str = "gdtoolkit==4.5.0";

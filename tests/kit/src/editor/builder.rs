@@ -32,6 +32,7 @@ pub struct Builder {
     settings: BTreeMap<String, Value>,
     variables: Vec<(OsString, OsString)>,
     window: Option<(u32, u32)>,
+    has_lsp_port_argument: bool,
     addon: Option<Addon>,
     without_addon: bool,
     addon_disabled: bool,
@@ -81,6 +82,12 @@ impl Builder {
     /// A real window, which on Linux is on an Xvfb of its own. Popups are drawn inside it.
     pub fn window(mut self, width: u32, height: u32) -> Self {
         self.window = Some((width, height));
+        self
+    }
+
+    /// Gives the language server a port with `--lsp-port`, which overrules the one in the settings.
+    pub fn lsp_port_as_argument(mut self) -> Self {
+        self.has_lsp_port_argument = true;
         self
     }
 
@@ -163,7 +170,10 @@ impl Builder {
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let lsp_port = unused_port()?;
-        self.write_settings(&sandbox, lsp_port)?;
+        if self.has_lsp_port_argument {
+            command.arg("--lsp-port").arg(lsp_port.to_string());
+        }
+        self.write_settings(&sandbox, if self.has_lsp_port_argument { unused_port()? } else { lsp_port })?;
         let log = File::options().create(true).append(true).open(sandbox.log())?;
         command.arg("--editor").stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
         command.env("GODEX_DRIVER_PORT", listener.local_addr()?.port().to_string()).envs(self.variables);
@@ -232,10 +242,16 @@ impl Sandbox {
         self.project.join(path.trim_start_matches("res://"))
     }
 
-    /// Godot, pointed at the project and kept away from the user's settings and sign-in.
+    /// Godot, pointed at the project.
     pub fn godot(&self) -> Result<Command> {
-        let mut command = Command::new(tools::godot()?);
+        let mut command = self.command(&tools::godot()?);
         command.arg("--path").arg(&self.project);
+        Ok(command)
+    }
+
+    /// A program that is kept away from the user's settings and sign-in.
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
         command.envs(["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name, &self.home)));
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &self.temporary)));
         for (name, _) in std::env::vars_os() {
@@ -243,7 +259,7 @@ impl Sandbox {
                 command.env_remove(name);
             }
         }
-        Ok(command)
+        command
     }
 
     fn log(&self) -> PathBuf {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use anyhow::{Context, Result};
@@ -18,6 +19,11 @@ pub struct Process {
 }
 
 impl Process {
+    /// The running processes whose working directory is `folder`.
+    pub fn working_in(folder: &Path) -> Vec<Self> {
+        running(&snapshot(), |process| process.cwd() == Some(folder))
+    }
+
     pub fn is_running(&self) -> bool {
         snapshot().process(Pid::from_u32(self.id)).is_some_and(is_alive)
     }
@@ -64,14 +70,7 @@ impl Owned {
                 .take_while(|ancestor| seen.insert(ancestor.pid()))
                 .any(|ancestor| ancestor.environ().contains(&self.tag))
         };
-        let others = system.processes().values().filter(|process| process.pid().as_u32() != self.id());
-        others
-            .filter(|process| is_alive(process) && is_ours(process))
-            .map(|process| Process {
-                id: process.pid().as_u32(),
-                command: process.cmd().join(" ".as_ref()).to_string_lossy().into_owned(),
-            })
-            .collect()
+        running(&system, |process| process.pid().as_u32() != self.id() && is_ours(process))
     }
 }
 
@@ -86,8 +85,22 @@ impl Drop for Owned {
 fn snapshot() -> System {
     let mut system = System::new();
     let wanted = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted.with_environ(UpdateKind::Always));
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::All,
+        true,
+        wanted.with_environ(UpdateKind::Always).with_cwd(UpdateKind::Always),
+    );
     system
+}
+
+fn running(system: &System, is_wanted: impl Fn(&sysinfo::Process) -> bool) -> Vec<Process> {
+    let wanted = system.processes().values().filter(|process| is_alive(process) && is_wanted(process));
+    wanted
+        .map(|process| Process {
+            id: process.pid().as_u32(),
+            command: process.cmd().join(" ".as_ref()).display().to_string(),
+        })
+        .collect()
 }
 
 fn is_alive(process: &sysinfo::Process) -> bool {

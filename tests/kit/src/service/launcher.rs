@@ -7,9 +7,10 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use godex::codex::locate::native_behind;
 use serde_json::json;
 
-use super::{PROVIDER_KEY, SignIn, native_codex};
+use super::{PROVIDER_KEY, SignIn};
 
 /// Whatever Codex would send to another host goes here, and fails at once.
 const CLOSED_PORT: &str = "http://127.0.0.1:9";
@@ -47,7 +48,8 @@ impl Launcher {
             }
         }
         let command = [
-            native_codex(codex).display().to_string(),
+            // Node's start-up is in no measurement.
+            native_behind(codex).map_or_else(|| codex.into(), |native| native.path).display().to_string(),
             "-c".into(),
             format!("chatgpt_base_url={origin}/backend-api/"),
             "-c".into(),

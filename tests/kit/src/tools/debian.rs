@@ -1,4 +1,4 @@
-//! Unpacks Debian unstable's Godot and its libraries into a folder. It needs no root and installs nothing.
+//! Unpacks Debian unstable's Godot, its export template and their libraries into a folder. It needs no root and installs nothing.
 
 use std::env::consts::ARCH;
 use std::fs;
@@ -10,7 +10,8 @@ use anyhow::{Context, Result};
 use super::output;
 
 pub const EDITOR: &str = "usr/bin/godot";
-const PACKAGES: [&str; 6] = ["godot", "libgl1", "libglx-mesa0", "libgl1-mesa-dri", "libegl1", "patchelf"];
+pub const TEMPLATE: &str = "godot-template-release";
+const PACKAGES: [&str; 7] = ["godot", TEMPLATE, "libgl1", "libglx-mesa0", "libgl1-mesa-dri", "libegl1", "patchelf"];
 
 pub fn unpack_godot(folder: &Path) -> Result<()> {
     let apt = tempfile::tempdir_in(folder)?;
@@ -68,8 +69,10 @@ fn bind_to_own_libraries(folder: &Path) -> Result<()> {
         }
     }
     let search_path = format!("{0}:{0}/pulseaudio", libraries.display());
-    output(patchelf().arg("--set-interpreter").arg(&loader).arg(folder.join(EDITOR)))?;
-    output(patchelf().args(["--force-rpath", "--set-rpath", &search_path]).arg(folder.join(EDITOR)))?;
+    for program in [folder.join(EDITOR), folder.join(EDITOR).with_file_name(TEMPLATE)] {
+        output(patchelf().arg("--set-interpreter").arg(&loader).arg(&program))?;
+        output(patchelf().args(["--force-rpath", "--set-rpath", &search_path]).arg(&program))?;
+    }
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use super::{cache, cached, debian, is_finished, output, run, variable};
 
 const VERSION: &str = "4.6.3";
 const RELEASES: &str = "https://github.com/godotengine/godot/releases/download";
-const DEBIAN: &str = "godot-debian";
+const DEBIAN: &str = "debian-godot";
 
 /// The editor that `GODEX_GODOT` names, or else the official release, or else Debian's build.
 pub fn godot() -> Result<PathBuf> {
@@ -34,6 +34,11 @@ pub fn godot() -> Result<PathBuf> {
             from_debian(pinned.as_deref())
         }),
     }
+}
+
+/// The Linux export template that came with the editor. Only Debian's has one: the official ones are a gigabyte.
+pub fn export_template() -> Result<Option<PathBuf>> {
+    Ok(Some(godot()?.with_file_name(debian::TEMPLATE)).filter(|template| template.exists()))
 }
 
 fn from_debian(pinned: Option<&str>) -> Result<PathBuf> {
