@@ -20,6 +20,23 @@ func hurt(amount):
 \tif health < 0: queue_free()
 ";
 
+/// With Advanced Settings on. Returns the name of the section that a search for Godex finds.
+const OPEN_SETTINGS: &str = "var dialog = d.get_tree().root.find_children('*', 'EditorSettingsDialog', true, false)[0]
+for menu in d.get_tree().root.find_children('*', 'PopupMenu', true, false):
+    for index in menu.item_count:
+        if menu.get_item_text(index) == 'Editor Settings...' and not dialog.visible:
+            menu.id_pressed.emit(menu.get_item_id(index))
+await d.frames(3)
+for button in dialog.find_children('*', 'CheckButton', true, false):
+    if button.text == 'Advanced Settings': button.button_pressed = true
+await d.type_text('godex', true)
+await d.sleep(0.5)
+var tree = dialog.find_children('*', 'SectionedInspector', true, false)[0].find_children('*', 'Tree', true, false)[0]
+var section = tree.get_root().get_first_child()
+section.select(0)
+await d.sleep(0.5)
+return section.get_text(0)";
+
 #[test]
 fn dark() {
     tour("dark", Editor::builder().window(1400, 850));
@@ -80,5 +97,18 @@ fn tour(name: &str, builder: godex_testkit::editor::Builder) {
     shoot("7-answer", "keeps running");
     click(&rig, "Check the set-up");
     shoot("8-setup", "Language server");
+
+    rig.run("edit.grab_focus()\nedit.set_caret_line(0)\nawait d.frames(3)");
+    let (x, y) = rig.point_at(0, 3);
+    rig.right_click(x, y);
+    shoot("9-menu", "");
+    rig.press("escape");
+    rig.press("ctrl+shift+p");
+    rig.frames(5);
+    rig.type_burst("Godex");
+    shoot("10-palette", "");
+    rig.press("escape");
+    assert_has(rig.run(OPEN_SETTINGS).as_str().unwrap(), &["Godex"]);
+    shoot("11-settings", "");
     rig.finish();
 }
