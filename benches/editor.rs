@@ -26,7 +26,7 @@ fn breadth() {
     meter::attach(&rig);
     println!("Medians of {ROUNDS}, with keep_warm and no network delay. A frame is 6.9 ms.");
     println!(
-        "lines | µs a key with 0, 1, 4 requests | ms, last key to request: #I, #F, shortcut | ms, answer to buffer: unchecked, checked, 4 at once | longest step, ms"
+        "lines | µs a key with 0, 1, 4 requests, and for the timing alone | ms, last key to request: #I, #F, shortcut, #I as the fourth | ms, answer to buffer: unchecked, checked, 4 at once | longest step, ms"
     );
     for size in SIZES {
         rig.open(&format!("res://lines_{size}.gd"), &script(size));
@@ -41,13 +41,15 @@ fn breadth() {
                 middle,
             );
         };
-        let keys = [0, 1, 4].map(|count| {
+        let keys = [(0, false), (1, false), (4, false), (0, true)].map(|(count, is_dry)| {
+            rig.run_with("d.kept.meter.is_dry = args", is_dry);
             reset();
             let gate = start(&rig, count);
             let cost = key_cost(&rig);
             finish(&rig, &gate, count);
             cost
         });
+        rig.run("d.kept.meter.is_dry = false");
         meter::read(&rig);
         let sample = |measure: &dyn Fn() -> f64| {
             median(Vec::from_iter((0..ROUNDS).map(|_| {
@@ -55,8 +57,8 @@ fn breadth() {
                 measure()
             })))
         };
-        let fires = [("\n#I a /", "#"), ("\n#F a\nprint(1)\n/", "#"), ("", "")]
-            .map(|(typed, key)| sample(&|| fire(&rig, typed, key)));
+        let fires = [("\n#I a /", "#", 0), ("\n#F a\nprint(1)\n/", "#", 0), ("", "", 0), ("\n#I a /", "#", 3)]
+            .map(|(typed, key, others)| sample(&|| fire(&rig, typed, key, others)));
         let lands = [(false, 1), (true, 1), (true, 4)].map(|(check, count)| {
             rig.set("check_before_apply", check);
             sample(&|| finish(&rig, &start(&rig, count), count))
@@ -121,7 +123,8 @@ fn key_cost(rig: &Rig) -> f64 {
     median(serde_json::from_value(rig.run_with(body, KEYS)).expect("numbers"))
 }
 
-fn fire(rig: &Rig, typed: &str, key: &str) -> f64 {
+fn fire(rig: &Rig, typed: &str, key: &str, others: usize) -> f64 {
+    let gate = start(rig, others);
     rig.respond("", |_| Response::new().hang());
     let before = rig.service.requests().len();
     rig.type_burst(typed);
@@ -129,8 +132,10 @@ fn fire(rig: &Rig, typed: &str, key: &str) -> f64 {
                 if args: await d.type_text(args)\nelse: await d.press('alt+enter')\nreturn now";
     let pressed = number(rig.run_with(body, key));
     let arrived = rig.service.wait_for_requests(before + 1)[before].at;
-    rig.press("escape");
-    (unix_time(arrived) - pressed) * 1000.0
+    let wait = (unix_time(arrived) - pressed) * 1000.0;
+    rig.report_of(|| rig.press("escape"));
+    finish(rig, &gate, others);
+    wait
 }
 
 fn memory() {

@@ -33,7 +33,7 @@ pub struct Replacement {
 pub enum Invalid {
     #[error("The model finished without an answer. Run the request again.")]
     Missing,
-    #[error("The model answered in prose, not JSON. Run it again, with use_output_schema on or another model.")]
+    #[error("The model answered in prose, not JSON. Run it again, or choose another model.")]
     NotJson,
     #[error("The model's answer has the wrong shape ({0}). Run it again, or choose another model.")]
     Shape(String),

@@ -78,7 +78,7 @@ pub fn escalated(effort: &str) -> String {
     format!("Effort: {effort}\nNow answer the request.")
 }
 
-/// For a model that is not held to the schema by its provider.
+/// For a model that may not be held to the schema by its provider.
 pub fn shape(schema: &str) -> String {
     format!("Your reply must match this JSON Schema: {schema}")
 }

@@ -67,11 +67,13 @@ impl Conduct {
         let (request, settings, shape) = (&order.request, &order.settings, order.request.shape);
         let launch = services.launch(settings)?;
         let mut task = context::task(&services.root, request.intent.mode, shape)?;
-        task.extend((!settings.use_output_schema).then(|| prompt::shape(&answer::schema(shape).text)));
         self.tell(Progress::Instructions(launch.instructions.clone()));
         let (facts, catalog, diagnostics) =
             tokio::join!(self.gather(live), services.codex.catalog(&launch), self.diagnose());
         let (facts, catalog, script) = (facts?, catalog?, request.script());
+        // Local servers such as llama.cpp's drop the schema without a word, and then only the prompt can give it.
+        let is_held_to_schema = settings.use_output_schema && !catalog.open;
+        task.extend((!is_held_to_schema).then(|| prompt::shape(&answer::schema(shape).text)));
 
         let mut thread = match self.thread.take().filter(|thread| *thread.conversation.launch() == launch) {
             Some(thread) => thread,

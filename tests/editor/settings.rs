@@ -26,7 +26,7 @@ fn settings_reach_the_request() {
     };
     let (_, usual) = request("#I x /#");
     assert_eq!((usual.effort.as_deref(), usual.tier.as_deref()), (Some("low"), Some("priority")));
-    assert!(!usual.offers("image_generation"));
+    assert!(!usual.offers("image_generation") && !usual.prompt().contains("JSON Schema"));
     let long = format!("#I {}/#", "word ".repeat(90));
     assert_eq!(request(&long).1.effort.unwrap(), "high");
 
@@ -66,6 +66,7 @@ fn edited_context_reaches_a_local_provider() {
     let places = ["Our house rules.", "Write GDScript", "Write new code", "# unsaved note\n\t<insert/>"]
         .map(|part| history.find(part));
     assert!(places[0].is_some() && places.is_sorted() && !history.contains("You are Godex"), "{history}");
+    assert!(rig.last_request().schema().is_object() && history.contains("JSON Schema"), "{history}");
     rig.finish();
 }
 

@@ -7,6 +7,8 @@ var spent: int = 0
 var longest_step: int = 0
 var longest_frame: int = 0
 var busy_frames: int = 0
+## Times a trivial engine call in each handler's place, which shows what the timing itself costs.
+var is_dry: bool = false
 
 var _frame_start: int = 0
 var _is_busy: bool = false
@@ -49,9 +51,13 @@ func time_handlers(edit: CodeEdit) -> void:
 
 
 func _timed(handler: Callable, arguments: Array) -> void:
+	var timed: Callable = Callable(self, &"get_instance_id") if is_dry else handler
+	var given: Array = [] if is_dry else arguments
 	var start: int = Time.get_ticks_usec()
-	handler.callv(arguments)
+	timed.callv(given)
 	spent += Time.get_ticks_usec() - start
+	if is_dry:
+		handler.callv(arguments)
 
 
 func _before() -> void:
