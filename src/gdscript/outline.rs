@@ -171,54 +171,68 @@ fn read_member(annotations: &str, declaration: &str, head: &Head) -> Option<Memb
     }
     let member =
         |kind, name: &str, signature, members| Member { kind, name: name.into(), lines: 0..0, signature, members };
-    let values = signature.split_once('{').filter(|_| kind == Kind::Enum).map_or("", |(_, values)| values);
-    let values = values.split(',').map(|value| identifier(value.trim_start())).filter(|value| !value.is_empty());
+    let values = (kind == Kind::Enum).then(|| signature.split_once('{')).flatten().into_iter();
+    let values = values.flat_map(|(_, values)| values.split(',')).map(|value| identifier(value.trim_start()));
+    let values = values.filter(|value| !value.is_empty());
     let values = values.map(|value| member(Kind::Constant, value, value.to_owned(), Vec::new())).collect();
-    Some(member(kind, name, IGNORED_WARNING.replace_all(annotations, "").into_owned() + &signature, values))
+    if !annotations.is_empty() {
+        signature.insert_str(0, &IGNORED_WARNING.replace_all(annotations, ""));
+    }
+    Some(member(kind, name, signature, values))
 }
 
 /// A statement's first line and its continuations, joined without comments.
 struct Head {
     text: String,
-    /// `text` with the bytes inside strings and brackets hidden, to search what is at the top level.
-    outer: Vec<u8>,
+    /// Where `text` has a space, `:` or `=` outside strings and brackets.
+    outer: Vec<usize>,
     lines: usize,
 }
 
 impl Head {
     fn read(statement: &[Line]) -> Self {
         let lines = 1 + statement[1..].iter().take_while(|line| line.continues()).count();
-        let (mut text, mut outer, mut brackets) = (String::new(), Vec::new(), 0_usize);
-        let mut spaced = false;
+        let bytes = statement[..lines].iter().map(|line| line.text.len() + 1).sum();
+        let mut head = Self { text: String::with_capacity(bytes), outer: Vec::with_capacity(8), lines };
+        let (mut brackets, mut spaced) = (0_usize, false);
         for line in &statement[..lines] {
-            line.pieces(|piece| {
-                let (Piece::Code(part) | Piece::String(part)) = piece else { return };
-                let is_code = matches!(piece, Piece::Code(_));
-                for character in part.chars() {
-                    if is_code && (character.is_whitespace() || matches!(character, '\\' | '\u{feff}')) {
-                        spaced = !text.is_empty() && !text.ends_with(['(', '[']);
-                        continue;
+            line.pieces(|piece| match piece {
+                Piece::Comment(_) | Piece::String("") => {}
+                Piece::String(text) => head.push(text, std::mem::take(&mut spaced), brackets),
+                Piece::Code(mut code) => {
+                    while let Some(first) = code.chars().next() {
+                        let token;
+                        (token, code) = code.split_at(identifier(code).len().max(first.len_utf8()));
+                        if first.is_whitespace() || matches!(first, '\\' | '\u{feff}') {
+                            spaced = true;
+                            continue;
+                        }
+                        head.push(token, std::mem::take(&mut spaced) && !matches!(first, ')' | ']'), brackets);
+                        match first {
+                            '(' | '[' | '{' => brackets += 1,
+                            ')' | ']' | '}' => brackets = brackets.saturating_sub(1),
+                            _ => {}
+                        }
                     }
-                    let closes = is_code && matches!(character, ')' | ']' | '}');
-                    if std::mem::take(&mut spaced) && !(closes && character != '}') {
-                        text.push(' ');
-                        outer.push(if brackets == 0 { b' ' } else { b'_' });
-                    }
-                    brackets += usize::from(is_code && matches!(character, '(' | '[' | '{'));
-                    text.push(character);
-                    let visible =
-                        u8::try_from(character).ok().filter(|byte| is_code && brackets == 0 && byte.is_ascii());
-                    outer.resize(text.len(), visible.unwrap_or(b'_'));
-                    brackets = brackets.saturating_sub(usize::from(closes));
                 }
             });
-            spaced = !text.is_empty() && !text.ends_with(['(', '[']);
+            spaced = true;
         }
-        Self { text, outer, lines }
+        head
+    }
+
+    fn push(&mut self, token: &str, spaced: bool, brackets: usize) {
+        if spaced && !matches!(self.text.as_bytes().last(), None | Some(b'(' | b'[')) {
+            self.outer.extend((brackets == 0).then_some(self.text.len()));
+            self.text.push(' ');
+        }
+        self.outer.extend((brackets == 0 && matches!(token, ":" | "=")).then_some(self.text.len()));
+        self.text.push_str(token);
     }
 
     fn find(&self, from: usize, byte: u8) -> Option<usize> {
-        self.outer[from..].iter().position(|found| *found == byte).map(|offset| from + offset)
+        let later = &self.outer[self.outer.partition_point(|at| *at < from)..];
+        later.iter().copied().find(|at| self.text.as_bytes()[*at] == byte)
     }
 
     fn split_annotations(&self) -> (&str, &str) {

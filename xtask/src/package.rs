@@ -1,12 +1,11 @@
 //! Builds the zip that users install.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use godex_testkit::addon::{Addon, Library, checkout};
-use godex_testkit::tools::{output, run, variable};
+use godex_testkit::tools::{run, variable};
 
 use crate::cross::{LINUX, MACOS, Toolchain, WINDOWS};
 use crate::{notices, step};
@@ -38,23 +37,12 @@ pub fn for_all_platforms() -> Result<PathBuf> {
         step(&format!("Building the library for {platform}"));
         run(toolchain.cargo("zigbuild", target)?.args(["--release", "--package", "godex-editor"]))?;
         let file = Toolchain::target_folder().join(target.trim_end_matches(".2.28")).join("release").join(name);
-        if platform == "macos" {
-            strip_local_symbols(&file)?;
-        }
         let bytes = fs::metadata(&file)?.len() / architectures;
         eprintln!("{platform}: {:.1} MB an architecture", megabytes(bytes));
         ensure!(bytes <= LARGEST_ARCHITECTURE_BYTES, "The library for {platform} is over the limit of 10 MB");
         libraries.push(Library { platform: platform.into(), file });
     }
     write_zip(&libraries)
-}
-
-/// Zig's Mach-O linker keeps them, 2 MB an architecture. LLVM's tool signs the library again as the linker did.
-fn strip_local_symbols(library: &Path) -> Result<()> {
-    let libraries = output(Command::new("rustc").args(["--print", "target-libdir"]))?;
-    let objcopy = Path::new(libraries.trim()).with_file_name("bin").join("rust-objcopy");
-    let llvm = Path::new(libraries.trim()).join("../../..");
-    run(Command::new(objcopy).env("LD_LIBRARY_PATH", llvm).arg("--discard-all").arg(library))
 }
 
 fn write_zip(libraries: &[Library]) -> Result<PathBuf> {
