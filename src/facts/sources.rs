@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Query;
 use super::index::{Index, groups_in};
 use super::resource::{sections, unquote};
-use super::scene::{Reference, Scene, absolute};
+use super::scene::{Reference, Scene, absolute, is_foreign};
 use super::settings::Settings;
 use super::tree::Node;
 use crate::gdscript::{Outline, Script, identifier, outline};
@@ -103,9 +103,10 @@ impl Sources {
         saved.chain(self.buffers.iter().filter_map(|class| Some((class.outline.class_name.as_deref()?, &*class.path))))
     }
 
-    /// The groups that scripts add nodes to.
+    /// The groups that scripts add nodes to, but for those that an addon keeps to itself.
     pub fn groups(&self) -> BTreeSet<&str> {
-        let saved = self.index.files.iter().filter(|(path, _)| !self.is_buffer(path));
+        let saved =
+            self.index.files.iter().filter(|(path, _)| !self.is_buffer(path) && !is_foreign(path, &self.own.path));
         saved.flat_map(|(_, entry)| &entry.groups).chain(&self.buffer_groups).map(String::as_str).collect()
     }
 

@@ -264,6 +264,7 @@ fn scripts_that_extend_each_other_end() {
 fn groups_made_in_code_and_setters_are_told() {
     let base = "var health := 1:\n\tset(value):\n\t\thealth = value\nfunc _ready():\n\tadd_to_group(&\"units\")\n";
     let mut fixture = Fixture::new(&[("base.gd", base), ("other.gd", "func a(): add_to_group('old')")]);
+    fixture.write("addons/x/a.gd", "func a(): add_to_group('private')");
     fixture.live.scripts.push(("res://other.gd".into(), "func a(): add_to_group('selected')".into()));
     let facts =
         fixture.ask("res://hero.gd", "extends \"base.gd\"\nfunc b(): add_to_group('mine')\n#I", "x").unwrap().script;
@@ -272,11 +273,11 @@ fn groups_made_in_code_and_setters_are_told() {
 
 #[test]
 fn files_named_in_plain_words_come_with_their_paths() {
-    let paths = "sounds/jump2.wav sounds/jump2.wav.import art/jump.png art/jumping_spider_leg.png BigCoin.tscn \
+    let paths = "HeroJump2.wav HeroJump2.wav.import art/jump.png art/jump_pad.png Coin.tscn \
                  addons/x/jump.svg .hidden/jump.ogg walk.png";
     let fixture = Fixture::new(&paths.split(' ').map(|path| (path, "")).collect::<Vec<_>>());
     let files = || fixture.facts("play the jump sound and drop coins").script.lines().last().unwrap().to_owned();
-    assert_eq!(files(), "res://sounds/jump2.wav, res://art/jump.png, res://BigCoin.tscn");
+    assert_eq!(files(), "res://HeroJump2.wav, res://Coin.tscn, res://art/jump.png");
     fs::remove_file(fixture.file("art/jump.png")).unwrap();
-    assert_eq!(files(), "res://sounds/jump2.wav, res://BigCoin.tscn");
+    assert_eq!(files(), "res://HeroJump2.wav, res://Coin.tscn");
 }
