@@ -68,7 +68,8 @@ impl Rpc {
         answer
     }
 
-    /// The notifications of a thread or a spawned process, until the server ends. An unread receiver holds up every other thread.
+    /// The notifications of a thread or a spawned process, until the server ends. An unread receiver holds up every
+    /// other thread.
     pub fn listen(&self, thread: &str) -> mpsc::Receiver<Value> {
         let (sender, receiver) = mpsc::channel(16);
         let mut routes = lock(&self.routes);

@@ -48,9 +48,11 @@ pub async fn check_overrides(program: &Program, version: &Version, project: &Pat
 
 /// Whether Codex's environment holds an API key. A shell that the server starts tests for it, so Godex never sees it.
 pub async fn has_key_variable(rpc: &Rpc, project: &Path) -> bool {
-    let command = match cfg!(windows) {
-        true => ["cmd.exe", "/d/c", &format!("if defined {KEY_VARIABLE} (exit 0) else (exit 1)")].map(String::from),
-        false => ["/bin/sh", "-c", &format!("test -n \"${KEY_VARIABLE}\"")].map(String::from),
+    // By its whole path, so that no file in the project can stand in for it.
+    let command = if cfg!(windows) {
+        json!([env::var("COMSPEC").ok(), "/d", "/c", format!("if defined {KEY_VARIABLE} (exit 0) else (exit 1)")])
+    } else {
+        json!(["/bin/sh", "-c", format!("test -n \"${KEY_VARIABLE}\"")])
     };
     let mut news = rpc.listen(KEY_VARIABLE);
     let parameters = json!({"command": command, "processHandle": KEY_VARIABLE, "cwd": project.to_string_lossy()});
