@@ -43,6 +43,7 @@ pub fn record() -> Result<()> {
     let fields = json!({
         "code": "if Input.is_action_pressed(\"dash\"):\n\tvelocity.x *= DASH_FACTOR",
         "declarations": ["const DASH_FACTOR := 1.8"],
+        "summary": "Runs 1.8 times as fast while dash is held.",
     });
     rig.respond("", move |request| first.message(rig::answer(request, &fields)).gate(&last));
     shoot(600);
