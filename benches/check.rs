@@ -48,11 +48,20 @@ const KINDS: [(&str, &[(&str, &str)]); 4] = [
                 r"^(\s+var \w+)(?:: ?[\w.\[\]]+ | )= (.*\.(?:get|pop_back|pop_front|front|back|get_meta|call)\(.*)",
                 "$1 := $2",
             ),
-            (r"^(\s+var (\w+)) ?:[\w. ]*= ?([\w.]+)$", "$1 := {0: $3}.get(0)"),
+            (
+                r"^(\s+var (\w+)) ?:[\w. ]*= ?([\w.]+)$",
+                "$1 := {0: $3}.get(0)",
+            ),
         ],
     ),
-    ("misspelt members", &[(r"([\w)\]]\.[A-Za-z_]\w)(\w)(\w+)", "$1$2$2$3")]),
-    ("wrong node paths", &[(r"((?:\$|(?:^|[\s(=])%)[A-Za-z_][\w/]*)", "${1}Node")]),
+    (
+        "misspelt members",
+        &[(r"([\w)\]]\.[A-Za-z_]\w)(\w)(\w+)", "$1$2$2$3")],
+    ),
+    (
+        "wrong node paths",
+        &[(r"((?:\$|(?:^|[\s(=])%)[A-Za-z_][\w/]*)", "${1}Node")],
+    ),
 ];
 
 fn main() {
@@ -66,13 +75,20 @@ fn measure(project: &Path) {
     let builder = Editor::builder().without_addon().copy_of(project);
     let sandbox = builder.sandbox().expect("the project can be copied");
     // A large project takes longer to import than the editor is given to start.
-    sandbox.godot().expect("Godot is set up").args(["--headless", "--import"]).output().expect("Godot starts");
+    sandbox
+        .godot()
+        .expect("Godot is set up")
+        .args(["--headless", "--import"])
+        .output()
+        .expect("Godot starts");
     let rig = Rig::new(builder.start_in(sandbox).expect("the editor starts"));
     let name = project.file_name().unwrap_or_default().to_string_lossy();
     println!("\nCheck on {name}");
     false_alarms(&rig, &samples::samples(project, FUNCTIONS));
     let all = samples::samples(project, usize::MAX);
-    KINDS.iter().for_each(|(kind, mistakes)| catches(&rig, &all, kind, mistakes));
+    KINDS
+        .iter()
+        .for_each(|(kind, mistakes)| catches(&rig, &all, kind, mistakes));
 }
 
 fn false_alarms(rig: &Rig, samples: &[Sample]) {
@@ -81,7 +97,9 @@ fn false_alarms(rig: &Rig, samples: &[Sample]) {
         let (verdict, time) = answer(rig, sample, &sample.source);
         // Such as a call that a later Godot added. Holding that back is no false alarm.
         if !verdict.errors.is_empty()
-            && errors(rig, sample, &sample.source).iter().any(|it| sample.body.contains(&it.line))
+            && errors(rig, sample, &sample.source)
+                .iter()
+                .any(|it| sample.body.contains(&it.line))
         {
             broken += 1;
             continue;
@@ -90,11 +108,20 @@ fn false_alarms(rig: &Rig, samples: &[Sample]) {
         repaired += usize::from(!verdict.errors.is_empty() || !verdict.doubts.is_empty());
         unchecked += usize::from(verdict.unchecked.is_some());
         times.push(time);
-        verdict.errors.iter().chain(&verdict.doubts).for_each(|problem| list(sample, &problem.to_string()));
-        verdict.unchecked.iter().for_each(|why| list(sample, &why.to_string()));
+        verdict
+            .errors
+            .iter()
+            .chain(&verdict.doubts)
+            .for_each(|problem| list(sample, &problem.to_string()));
+        verdict
+            .unchecked
+            .iter()
+            .for_each(|why| list(sample, &why.to_string()));
     }
     let count = times.len();
-    println!("  true bodies: {count}, leaving out {broken} that this Godot rejects in the whole, unedited script");
+    println!(
+        "  true bodies: {count}, leaving out {broken} that this Godot rejects in the whole, unedited script"
+    );
     println!("  held back (target none): {}", share(held, count));
     println!("  repaired (target under 1%): {}", share(repaired, count));
     println!("  not checked: {}", share(unchecked, count));
@@ -103,22 +130,35 @@ fn false_alarms(rig: &Rig, samples: &[Sample]) {
 
 fn catches(rig: &Rig, samples: &[Sample], kind: &str, mistakes: &[(&str, &str)]) {
     let compile = |(pattern, mistake): &(&str, &'_ str)| {
-        (Regex::new(pattern).expect("the pattern is valid"), mistake.to_string())
+        (
+            Regex::new(pattern).expect("the pattern is valid"),
+            mistake.to_string(),
+        )
     };
     let mistakes: Vec<_> = mistakes.iter().map(compile).collect();
-    let seeded: Vec<_> = samples.iter().filter_map(|sample| Some((sample, seed(sample, &mistakes)?))).collect();
+    let seeded: Vec<_> = samples
+        .iter()
+        .filter_map(|sample| Some((sample, seed(sample, &mistakes)?)))
+        .collect();
     let (mut count, mut caught, mut seen, mut seen_and_caught) = (0, 0, 0, 0);
-    for (sample, (line, text)) in seeded.iter().step_by(seeded.len().div_ceil(SEEDS_PER_KIND).max(1)) {
+    for (sample, (line, text)) in seeded
+        .iter()
+        .step_by(seeded.len().div_ceil(SEEDS_PER_KIND).max(1))
+    {
         // Only in a script that compiles is every error the seed's.
         if !errors(rig, sample, &sample.source).is_empty() {
             continue;
         }
-        let (honest, verdict) = (answer(rig, sample, &sample.source).0, answer(rig, sample, text).0);
-        let is_caught = verdict
-            .errors
-            .iter()
-            .chain(&verdict.doubts)
-            .any(|problem| !honest.doubts.iter().any(|old| old.message == problem.message));
+        let (honest, verdict) = (
+            answer(rig, sample, &sample.source).0,
+            answer(rig, sample, text).0,
+        );
+        let is_caught = verdict.errors.iter().chain(&verdict.doubts).any(|problem| {
+            !honest
+                .doubts
+                .iter()
+                .any(|old| old.message == problem.message)
+        });
         let is_seen = !errors(rig, sample, text).is_empty();
         count += 1;
         caught += usize::from(is_caught);
@@ -126,11 +166,27 @@ fn catches(rig: &Rig, samples: &[Sample], kind: &str, mistakes: &[(&str, &str)])
         seen_and_caught += usize::from(is_seen && is_caught);
         if !is_caught {
             let code = text.lines().nth(*line).unwrap_or_default().trim();
-            list(sample, &format!("missed{}: {code}", if is_seen { ", though Godot sees it" } else { "" }));
+            list(
+                sample,
+                &format!(
+                    "missed{}: {code}",
+                    if is_seen {
+                        ", though Godot sees it"
+                    } else {
+                        ""
+                    }
+                ),
+            );
         }
     }
-    let (caught, of_seen, seen) = (share(caught, count), share(seen_and_caught, seen), share(seen, count));
-    println!("  {kind}: caught {caught}; Godot alone sees {seen}, and of those the check caught {of_seen}");
+    let (caught, of_seen, seen) = (
+        share(caught, count),
+        share(seen_and_caught, seen),
+        share(seen, count),
+    );
+    println!(
+        "  {kind}: caught {caught}; Godot alone sees {seen}, and of those the check caught {of_seen}"
+    );
 }
 
 /// The script with one mistake in the function's body, and the mistake's line. The same on every run.
@@ -144,14 +200,22 @@ fn seed(sample: &Sample, mistakes: &[(Regex, String)]) -> Option<(usize, String)
             let is_whole_line = text == script.lines[index].text;
             for (pattern, mistake) in mistakes.iter().filter(|_| matches!(piece, Piece::Code(_))) {
                 if pattern.is_match(text) && (is_whole_line || !pattern.as_str().ends_with('$')) {
-                    places.push((index, start..start + text.len(), pattern.replace(text, mistake).into_owned()));
+                    places.push((
+                        index,
+                        start..start + text.len(),
+                        pattern.replace(text, mistake).into_owned(),
+                    ));
                 }
             }
             start += text.len();
         });
     }
     let (line, range, mistake) = places.get(sample.body.start.checked_rem(places.len())?)?;
-    let mut lines: Vec<_> = script.lines.iter().map(|line| line.text.to_owned()).collect();
+    let mut lines: Vec<_> = script
+        .lines
+        .iter()
+        .map(|line| line.text.to_owned())
+        .collect();
     lines[*line].replace_range(range.clone(), mistake);
     Some((*line, lines.join("\n")))
 }
@@ -161,12 +225,25 @@ fn answer(rig: &Rig, sample: &Sample, after: &str) -> (Verdict, Duration) {
     let with_marker = sample.with_marker();
     let mut before: Vec<_> = with_marker.split('\n').collect();
     before[sample.body.start] = "";
-    rig.check(&sample.path, &before.join("\n"), after, std::slice::from_ref(&sample.body))
+    rig.check(
+        &sample.path,
+        &before.join("\n"),
+        after,
+        std::slice::from_ref(&sample.body),
+    )
 }
 
 fn errors(rig: &Rig, sample: &Sample, text: &str) -> Vec<Diagnostic> {
-    let found = rig.runtime.block_on(rig.checker.diagnose(rig.editor.lsp_port(), &sample.path, text));
-    found.expect("the server answers").into_iter().filter(|it| it.severity == Severity::Error).collect()
+    let found = rig.runtime.block_on(rig.checker.diagnose(
+        rig.editor.lsp_port(),
+        &sample.path,
+        text,
+    ));
+    found
+        .expect("the server answers")
+        .into_iter()
+        .filter(|it| it.severity == Severity::Error)
+        .collect()
 }
 
 fn speed() {
@@ -179,22 +256,37 @@ fn speed() {
         )
     };
     let code = "\tvar parent := get_parent() as Node2D\n\tif step_0(parent, delta):\n\t\tparent.queue_redraw()\n";
-    println!("\nTime to check good code (target for 500 lines: 50 ms, with two frames for hand-overs)");
+    println!(
+        "\nTime to check good code (target for 500 lines: 50 ms, with two frames for hand-overs)"
+    );
     for lines in [500, 3_000, 30_000, 100_000] {
         let functions: String = (0..lines / 10).map(function).collect();
         let before = format!("extends Node2D\n{functions}func _process(delta: float) -> void:\n");
         let (after, written) = (format!("{before}{code}"), lines + 2..lines + 5);
         let check = |_| {
-            let (verdict, time) = rig.check("res://long.gd", &before, &after, std::slice::from_ref(&written));
+            let (verdict, time) = rig.check(
+                "res://long.gd",
+                &before,
+                &after,
+                std::slice::from_ref(&written),
+            );
             assert_eq!(verdict, Verdict::default());
             time
         };
         let whole = |_| {
             let start = Instant::now();
-            rig.runtime.block_on(rig.checker.diagnose(rig.editor.lsp_port(), "res://long.gd", &after)).ok()?;
+            rig.runtime
+                .block_on(
+                    rig.checker
+                        .diagnose(rig.editor.lsp_port(), "res://long.gd", &after),
+                )
+                .ok()?;
             Some(start.elapsed())
         };
-        let baseline = (0..TIMED_RUNS).map(whole).collect::<Option<_>>().map_or("too large".to_owned(), spread);
+        let baseline = (0..TIMED_RUNS)
+            .map(whole)
+            .collect::<Option<_>>()
+            .map_or("too large".to_owned(), spread);
         println!(
             "  {lines} lines: {}; compiling the whole script: {baseline}",
             spread((0..TIMED_RUNS).map(check).collect())
@@ -209,11 +301,22 @@ fn list(sample: &Sample, finding: &str) {
 }
 
 fn share(part: usize, whole: usize) -> String {
-    if whole == 0 { "0/0".to_owned() } else { format!("{part}/{whole} ({:.1}%)", 100.0 * part as f64 / whole as f64) }
+    if whole == 0 {
+        "0/0".to_owned()
+    } else {
+        format!(
+            "{part}/{whole} ({:.1}%)",
+            100.0 * part as f64 / whole as f64
+        )
+    }
 }
 
 fn spread(mut times: Vec<Duration>) -> String {
     times.sort();
-    let at = |percent: usize| times.get(times.len() * percent / 100).map_or(0.0, |time| time.as_secs_f64() * 1000.0);
+    let at = |percent: usize| {
+        times
+            .get(times.len() * percent / 100)
+            .map_or(0.0, |time| time.as_secs_f64() * 1000.0)
+    };
     format!("median {:.1} ms, 95th percentile {:.1} ms", at(50), at(95))
 }

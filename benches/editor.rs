@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 
 const SIZES: [usize; 5] = [60, 500, 3_000, 10_000, 30_000];
 const ROUNDS: usize = 5;
-const KEYS: &str = "the quick brown fox jumps over the lazy dog and goes on running until the line is long";
+const KEYS: &str =
+    "the quick brown fox jumps over the lazy dog and goes on running until the line is long";
 
 fn main() {
     if !std::env::args().any(|argument| argument == "--memory") {
@@ -57,8 +58,13 @@ fn breadth() {
                 measure()
             })))
         };
-        let fires = [("\n#I a /", "#", 0), ("\n#F a\nprint(1)\n/", "#", 0), ("", "", 0), ("\n#I a /", "#", 3)]
-            .map(|(typed, key, others)| sample(&|| fire(&rig, typed, key, others)));
+        let fires = [
+            ("\n#I a /", "#", 0),
+            ("\n#F a\nprint(1)\n/", "#", 0),
+            ("", "", 0),
+            ("\n#I a /", "#", 3),
+        ]
+        .map(|(typed, key, others)| sample(&|| fire(&rig, typed, key, others)));
         let lands = [(false, 1), (true, 1), (true, 4)].map(|(check, count)| {
             rig.set("check_before_apply", check);
             sample(&|| finish(&rig, &start(&rig, count), count))
@@ -72,7 +78,10 @@ fn breadth() {
     rig.run("await d.sleep(2)");
     meter::read(&rig);
     rig.frames(200);
-    println!("Frames out of 200 in which Godex ran while idle: {}", meter::read(&rig).busy_frames);
+    println!(
+        "Frames out of 200 in which Godex ran while idle: {}",
+        meter::read(&rig).busy_frames
+    );
     for size in [60, 3_000, 30_000] {
         rig.open_existing(&format!("res://lines_{size}.gd"));
         let enable = |_| {
@@ -81,7 +90,10 @@ fn breadth() {
                         var spent = Time.get_ticks_usec() - start\nawait d.frames(3)\nreturn spent";
             (number(rig.run(body)) + meter::read(&rig).longest_step as f64) / 1000.0
         };
-        println!("Enabling, with {size} lines in front: {:.1} ms", median((0..ROUNDS).map(enable).collect()));
+        println!(
+            "Enabling, with {size} lines in front: {:.1} ms",
+            median((0..ROUNDS).map(enable).collect())
+        );
     }
 }
 
@@ -89,8 +101,7 @@ fn breadth() {
 fn start(rig: &Rig, count: usize) -> Gate {
     let (gate, before) = (Gate::default(), rig.service.requests().len());
     for index in 0..count {
-        let fields =
-            json!({ "code": format!("total += extra_{index}"), "declarations": [format!("var extra_{index} := 1")] });
+        let fields = json!({ "code": format!("total += extra_{index}"), "declarations": [format!("var extra_{index} := 1")] });
         rig.reply_after("", Response::new().gate(&gate), fields);
         rig.type_burst("\n#I add /#");
     }
@@ -109,9 +120,19 @@ fn finish(rig: &Rig, gate: &Gate, count: usize) -> f64 {
     while rig.reports().len() < reports + count {
         std::thread::sleep(Duration::from_millis(50));
     }
-    let changed = rig.run("edit.text_changed.disconnect(d.kept.note)\nreturn d.kept.get('changed', 0)");
-    let completed = rig.service.requests().iter().rev().take(count).filter_map(|request| request.completed_at()).max();
-    completed.map_or(0.0, |completed| (number(changed) - unix_time(completed)) * 1000.0)
+    let changed =
+        rig.run("edit.text_changed.disconnect(d.kept.note)\nreturn d.kept.get('changed', 0)");
+    let completed = rig
+        .service
+        .requests()
+        .iter()
+        .rev()
+        .take(count)
+        .filter_map(|request| request.completed_at())
+        .max();
+    completed.map_or(0.0, |completed| {
+        (number(changed) - unix_time(completed)) * 1000.0
+    })
 }
 
 /// Godex's handlers, drawing and frame work, with one key in each frame.
@@ -144,12 +165,27 @@ fn memory() {
         editor.run("await d.sleep(5)");
         meter::footprint(editor).0
     };
-    let without = median((0..3).map(|_| settle(&Editor::builder().without_addon().start())).collect());
-    let with = median((0..3).map(|_| settle(&Rig::start(Editor::builder()))).collect());
-    println!("Resident memory, idle: {without:.1} MB without Godex, {with:.1} MB with it: {:+.1}", with - without);
+    let without = median(
+        (0..3)
+            .map(|_| settle(&Editor::builder().without_addon().start()))
+            .collect(),
+    );
+    let with = median(
+        (0..3)
+            .map(|_| settle(&Rig::start(Editor::builder())))
+            .collect(),
+    );
+    println!(
+        "Resident memory, idle: {without:.1} MB without Godex, {with:.1} MB with it: {:+.1}",
+        with - without
+    );
 
     // Godot's undo history and Output grow with any typing and printing, so they are kept short.
-    let rig = Rig::start(Editor::builder().setting("GodexCLI/keep_warm", true).setting("run/output/max_lines", 100));
+    let rig = Rig::start(
+        Editor::builder()
+            .setting("GodexCLI/keep_warm", true)
+            .setting("run/output/max_lines", 100),
+    );
     let mut footprints = vec![settle(&rig)];
     let requests = "for request in 25:
     edit.set_caret_line(8)
@@ -159,7 +195,8 @@ fn memory() {
     edit.remove_line_at(9)
     edit.clear_undo_history()";
     for batch in 1..=20 {
-        (0..25).for_each(|index| rig.reply(json!({ "code": format!("total += {batch} * {index}") })));
+        (0..25)
+            .for_each(|index| rig.reply(json!({ "code": format!("total += {batch} * {index}") })));
         rig.run(requests);
         footprints.extend((batch % 4 == 0).then(|| meter::footprint(&rig).0));
     }
@@ -167,9 +204,15 @@ fn memory() {
 }
 
 fn script(lines: usize) -> String {
-    let function =
-        |index| format!("\nfunc step_{index}(total: int) -> int:\n\ttotal += {index}\n\ttotal *= 2\n\treturn total\n");
-    format!("extends Node\n{}", (0..lines / 5).map(function).collect::<String>())
+    let function = |index| {
+        format!(
+            "\nfunc step_{index}(total: int) -> int:\n\ttotal += {index}\n\ttotal *= 2\n\treturn total\n"
+        )
+    };
+    format!(
+        "extends Node\n{}",
+        (0..lines / 5).map(function).collect::<String>()
+    )
 }
 
 fn number(value: Value) -> f64 {

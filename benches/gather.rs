@@ -27,12 +27,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     );
     let start = Instant::now();
     project.refresh();
-    println!("| First reading of the project | {:.0} |", start.elapsed().as_secs_f64() * 1_000.0);
+    println!(
+        "| First reading of the project | {:.0} |",
+        start.elapsed().as_secs_f64() * 1_000.0
+    );
     let check = || {
         project.refresh();
         Ok(())
     };
-    println!("| Checking every file for changes, median | {:.1} |", median(check)?);
+    println!(
+        "| Checking every file for changes, median | {:.1} |",
+        median(check)?
+    );
     for lines in [60, 3_000, 30_000, 100_000] {
         let text = script(7, lines / 5) + "\t#I heal the Unit12 /#\n";
         let (script, live) = (Script::new(&text), Live::default());
@@ -53,11 +59,17 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// The main thread's part, which is to copy the open scenes.
 fn in_the_editor(project: &Path) {
-    let parts = (0..BIG_SCENE_NODES).map(|part| format!("[node name=\"More{part}\" type=\"Node2D\" parent=\".\"]\n"));
-    let builder = Editor::builder().copy_of(project).file("big.tscn", scene(7) + &parts.collect::<String>());
+    let parts = (0..BIG_SCENE_NODES)
+        .map(|part| format!("[node name=\"More{part}\" type=\"Node2D\" parent=\".\"]\n"));
+    let builder = Editor::builder()
+        .copy_of(project)
+        .file("big.tscn", scene(7) + &parts.collect::<String>());
     let rig = Rig::start(builder.setting("GodexCLI/keep_warm", true));
     meter::attach(&rig);
-    for (name, scene) in [("31".into(), path(7, "tscn")), (BIG_SCENE_NODES.to_string(), "res://big.tscn".into())] {
+    for (name, scene) in [
+        ("31".into(), path(7, "tscn")),
+        (BIG_SCENE_NODES.to_string(), "res://big.tscn".into()),
+    ] {
         rig.open_scene(&scene);
         rig.open_existing(&path(7, "gd"));
         meter::read(&rig);
@@ -73,7 +85,9 @@ fn in_the_editor(project: &Path) {
             (arrived - start).as_secs_f64() * 1_000.0
         };
         let wait = meter::median((0..5).map(wait).collect());
-        println!("| With a scene of {name} nodes open: last key to model request, median | {wait:.0} |");
+        println!(
+            "| With a scene of {name} nodes open: last key to model request, median | {wait:.0} |"
+        );
         println!(
             "| The same: longest time on the main thread in a frame | {:.1} |",
             meter::read(&rig).longest_step as f64 / 1e3
@@ -116,16 +130,21 @@ fn script(number: usize, functions: usize) -> String {
     let other = (number * 7 + 1) % SCRIPTS;
     let mut text = format!("class_name Unit{number}\nextends Node2D\n\nvar other: Unit{other}\n");
     for step in 0..functions {
-        text += &format!("\n\nfunc act_{number}_{step}(amount: int) -> int:\n\tposition.x += amount\n");
+        text +=
+            &format!("\n\nfunc act_{number}_{step}(amount: int) -> int:\n\tposition.x += amount\n");
         text += &format!("\treturn other.act_{other}_{}(amount)\n", step % 20);
     }
     text
 }
 
 fn scene(number: usize) -> String {
-    let mut text =
-        format!("[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"{}\" id=\"1\"]\n", path(number, "gd"));
+    let mut text = format!(
+        "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"{}\" id=\"1\"]\n",
+        path(number, "gd")
+    );
     text += "[node name=\"Unit\" type=\"Node2D\"]\nscript = ExtResource(\"1\")\n";
-    text.extend((0..30).map(|part| format!("[node name=\"Part{part}\" type=\"Sprite2D\" parent=\".\"]\n")));
+    text.extend(
+        (0..30).map(|part| format!("[node name=\"Part{part}\" type=\"Sprite2D\" parent=\".\"]\n")),
+    );
     text
 }

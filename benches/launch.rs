@@ -45,12 +45,22 @@ struct Case {
 fn main() {
     for project in samples::projects() {
         println!("\n{}", project.display());
-        if std::env::args().any(|argument| argument == "--live") { live(&project) } else { simulated(&project) }
+        if std::env::args().any(|argument| argument == "--live") {
+            live(&project)
+        } else {
+            simulated(&project)
+        }
     }
 }
 
 fn simulated(project: &Path) {
-    let rig = Rig::start_with(builder(project), Options { round_trip: ROUND_TRIP, ..Options::default() });
+    let rig = Rig::start_with(
+        builder(project),
+        Options {
+            round_trip: ROUND_TRIP,
+            ..Options::default()
+        },
+    );
     let (mut waits, mut bytes) = ([const { Vec::new() }; 3], [0; 3]);
     let case = insert_case(project);
     for round in 0..=ROUNDS {
@@ -65,20 +75,32 @@ fn simulated(project: &Path) {
         }
     }
     let waits = waits.map(median);
-    println!("Last key to model request, median of {ROUNDS}, in {} ({} lines):", case.path, case.text.lines().count());
+    println!(
+        "Last key to model request, median of {ROUNDS}, in {} ({} lines):",
+        case.path,
+        case.text.lines().count()
+    );
     for (way, name) in ["baseline", "default", "keep_warm"].into_iter().enumerate() {
         let (sooner, share) = (waits[0] / waits[way], 100 * bytes[way] / bytes[0]);
-        println!("  {name:10} {:7.1} ms {sooner:6.2}x   {:6} bytes {share:3}%", waits[way], bytes[way]);
+        println!(
+            "  {name:10} {:7.1} ms {sooner:6.2}x   {:6} bytes {share:3}%",
+            waits[way], bytes[way]
+        );
     }
 
     let case = fix_case();
-    let edits = [20, 50, 80].map(|n| json!({ "find": format!("{n}) * scale"), "replace": format!("{n}) / scale") }));
-    let whole =
-        [20, 50, 80].iter().fold(block(), |code, n| code.replace(&format!("{n}) * scale"), &format!("{n}) / scale")));
-    println!("A 3-line change in a 100-line block, scripted, at {TOKENS_A_SECOND} tokens a second:");
-    for (name, warm, fields) in
-        [("baseline", None, json!({ "code": whole })), ("default", Some(false), json!({ "edits": edits }))]
-    {
+    let edits = [20, 50, 80]
+        .map(|n| json!({ "find": format!("{n}) * scale"), "replace": format!("{n}) / scale") }));
+    let whole = [20, 50, 80].iter().fold(block(), |code, n| {
+        code.replace(&format!("{n}) * scale"), &format!("{n}) / scale"))
+    });
+    println!(
+        "A 3-line change in a 100-line block, scripted, at {TOKENS_A_SECOND} tokens a second:"
+    );
+    for (name, warm, fields) in [
+        ("baseline", None, json!({ "code": whole })),
+        ("default", Some(false), json!({ "edits": edits })),
+    ] {
         let (sender, size) = std::sync::mpsc::channel();
         rig.respond("", move |request| {
             let answer = rig::answer(request, &fields).to_string();
@@ -97,12 +119,28 @@ fn simulated(project: &Path) {
 /// The service's side cannot be seen, so this times whole requests and prints the tokens that Codex reports.
 fn live(project: &Path) {
     let codex = which::which("codex").expect("--live needs `codex` on the PATH, signed in");
-    eprintln!("--live sends 12 real requests on your own Codex sign-in, and SPENDS CREDITS. Press Enter to go on.");
-    assert!(std::io::stdin().read_line(&mut String::new()).is_ok_and(|read| read > 0), "Nothing was sent.");
-    let editor = builder(project).with_users_sign_in().setting("GodexCLI/codex_executable", &codex).start();
+    eprintln!(
+        "--live sends 12 real requests on your own Codex sign-in, and SPENDS CREDITS. Press Enter to go on."
+    );
+    assert!(
+        std::io::stdin()
+            .read_line(&mut String::new())
+            .is_ok_and(|read| read > 0),
+        "Nothing was sent."
+    );
+    let editor = builder(project)
+        .with_users_sign_in()
+        .setting("GodexCLI/codex_executable", &codex)
+        .start();
     for case in [insert_case(project), fix_case()] {
         println!("{}", case.keys.trim());
-        for (name, warm) in [("baseline", None), ("default", Some(false)), ("keep_warm", Some(true))].repeat(2) {
+        for (name, warm) in [
+            ("baseline", None),
+            ("default", Some(false)),
+            ("keep_warm", Some(true)),
+        ]
+        .repeat(2)
+        {
             let (start, end, usage) = run(&editor, &codex, &case, warm);
             println!("  {name:10} {:5.1} s  {usage}", end - start);
         }
@@ -110,12 +148,16 @@ fn live(project: &Path) {
 }
 
 fn builder(project: &Path) -> Builder {
-    Editor::builder().copy_of(project).file("godex_bench.gd", fix_case().text)
+    Editor::builder()
+        .copy_of(project)
+        .file("godex_bench.gd", fix_case().text)
 }
 
 /// The baseline if `warm` is `None`. Returns when it began and ended, and what it said of itself.
 fn run(editor: &Editor, codex: &Path, case: &Case, warm: Option<bool>) -> (f64, f64, String) {
-    let Some(warm) = warm else { return baseline(codex, editor.project(), &case.plain) };
+    let Some(warm) = warm else {
+        return baseline(codex, editor.project(), &case.plain);
+    };
     editor.set_setting("GodexCLI/keep_warm", warm);
     editor.open_existing(&case.path);
     editor.run_with("edit.text = args\nawait d.sleep(2)", &case.text);
@@ -132,10 +174,21 @@ fn baseline(codex: &Path, project: &Path, prompt: &str) -> (f64, f64, String) {
     let schema = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("schemas/insert_schema.json");
     let start = unix_time(Instant::now());
     let mut command = service::baseline_command(codex, project, &schema);
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Codex starts");
-    child.stdin.take().expect("piped").write_all(prompt.as_bytes()).expect("Codex reads");
-    let mut lines = BufReader::new(child.stdout.take().expect("piped")).lines().map_while(Result::ok);
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("Codex starts");
+    child
+        .stdin
+        .take()
+        .expect("piped")
+        .write_all(prompt.as_bytes())
+        .expect("Codex reads");
+    let mut lines = BufReader::new(child.stdout.take().expect("piped"))
+        .lines()
+        .map_while(Result::ok);
     let last = lines.find(|line| line.contains("turn.completed") || line.contains("turn.failed"));
     let end = unix_time(Instant::now());
     child.wait().expect("Codex ends");
@@ -157,12 +210,21 @@ fn insert_case(project: &Path) -> Case {
         .map(|line| line.text)
         .collect::<Vec<_>>();
     let plain = plain(&lines.join("\n"), PROMPT);
-    Case { path: sample.path.clone(), keys: format!("\n#I {PROMPT} /#"), text, line, plain }
+    Case {
+        path: sample.path.clone(),
+        keys: format!("\n#I {PROMPT} /#"),
+        text,
+        line,
+        plain,
+    }
 }
 
 fn fix_case() -> Case {
     let request = "divide instead in the lines for 20, 50 and 80";
-    let plain = plain(&block(), &format!("Rewrite this block and give all of it back: {request}"));
+    let plain = plain(
+        &block(),
+        &format!("Rewrite this block and give all of it back: {request}"),
+    );
     Case {
         path: "res://godex_bench.gd".into(),
         text: format!("extends Node\n\n{}\n", block()),
@@ -173,11 +235,17 @@ fn fix_case() -> Case {
 }
 
 fn block() -> String {
-    let body: String = (1..99).map(|n| format!("\ttotal += sqrt({n}) * scale\n")).collect();
+    let body: String = (1..99)
+        .map(|n| format!("\ttotal += sqrt({n}) * scale\n"))
+        .collect();
     format!("func weigh(total: float, scale: float) -> float:\n{body}\treturn total")
 }
 
 fn plain(window: &str, request: &str) -> String {
-    let instructions = [include_str!("../context/base.md"), include_str!("../context/gdscript_guardrails.md")].concat();
+    let instructions = [
+        include_str!("../context/base.md"),
+        include_str!("../context/gdscript_guardrails.md"),
+    ]
+    .concat();
     format!("{instructions}\n{window}\n{request}")
 }

@@ -14,7 +14,11 @@ fn main() {
     let rig = Rig::start(Editor::builder());
     meter::attach(&rig);
     rig.open("res://limits.gd", "");
-    let lines = |count: usize| (0..count).map(|index| format!("\ttotal += {index}\n")).collect::<String>();
+    let lines = |count: usize| {
+        (0..count)
+            .map(|index| format!("\ttotal += {index}\n"))
+            .collect::<String>()
+    };
     let function = |body: &str| format!("func a(total: int) -> void:\n{body}");
     let insert = function("\tpass\n\t#I x /");
     let pass = || json!({ "code": "total += 1" });
@@ -29,7 +33,11 @@ fn main() {
     }
     for size in [3_000, 3_001, 30_000] {
         rig.reply(json!({ "code": lines(size).replace("+=", "-=") }));
-        attempt(&rig, &format!("block of {size} lines, all changed"), &function(&format!("\t#F\n{}\t#/", lines(size))));
+        attempt(
+            &rig,
+            &format!("block of {size} lines, all changed"),
+            &function(&format!("\t#F\n{}\t#/", lines(size))),
+        );
     }
     for size in [10_000, 10_001, 100_000] {
         rig.reply(json!({ "code": lines(size) }));
@@ -41,9 +49,14 @@ fn main() {
     }
     for size in [10_000, 100_000] {
         rig.reply(pass());
-        let functions: String =
-            (0..size / 100).map(|index| function(&lines(99)).replace(" a(", &format!(" a{index}("))).collect();
-        attempt(&rig, &format!("script of {size} lines"), &(functions + &insert));
+        let functions: String = (0..size / 100)
+            .map(|index| function(&lines(99)).replace(" a(", &format!(" a{index}(")))
+            .collect();
+        attempt(
+            &rig,
+            &format!("script of {size} lines"),
+            &(functions + &insert),
+        );
     }
 }
 
@@ -56,10 +69,26 @@ fn attempt(rig: &Rig, name: &str, text: &str) {
     meter::read(rig);
     rig.type_text("#");
     rig.wait_until(|_| rig.reports().len() > reports || rig.drawn().contains("limit"));
-    let (seconds, step) = (start.elapsed().as_secs_f64(), meter::read(rig).longest_step / 1000);
-    let outcome = rig.reports().get(reports).cloned().unwrap_or_else(|| rig.drawn());
-    let outcome: String =
-        outcome.lines().next().unwrap_or_default().replace(" (res://limits.gd)", "").chars().take(120).collect();
-    println!("{name}: {seconds:.2} s, longest step {step} ms, {:+.0} MB, {outcome}", meter::footprint(rig).0 - memory);
+    let (seconds, step) = (
+        start.elapsed().as_secs_f64(),
+        meter::read(rig).longest_step / 1000,
+    );
+    let outcome = rig
+        .reports()
+        .get(reports)
+        .cloned()
+        .unwrap_or_else(|| rig.drawn());
+    let outcome: String = outcome
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .replace(" (res://limits.gd)", "")
+        .chars()
+        .take(120)
+        .collect();
+    println!(
+        "{name}: {seconds:.2} s, longest step {step} ms, {:+.0} MB, {outcome}",
+        meter::footprint(rig).0 - memory
+    );
     rig.forget_replies();
 }

@@ -45,14 +45,21 @@ struct Tally {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let judge = Judge::new()?;
-    println!("Recall of project-defined names (target: 95% at a median of 8 KB); pairs are median / p95\n");
+    println!(
+        "Recall of project-defined names (target: 95% at a median of 8 KB); pairs are median / p95\n"
+    );
     println!(
         "| Project | Functions | Names | Recall | 40-line window | Own script | Globals | Other scripts | Scene \
          | Facts, bytes | Window, bytes | Gather, ms |\n{}|",
         "|---".repeat(12)
     );
     for project in samples::projects() {
-        let name = project.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = project
+            .canonicalize()?
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         println!("| {name} | {} |", measure(&project, &judge)?.row());
     }
     Ok(())
@@ -64,11 +71,18 @@ fn measure(original: &Path, judge: &Judge) -> Result<Tally, Box<dyn Error>> {
     let place = |path: &str| copy.path().join(path.trim_start_matches("res://"));
     let mut scene_names = HashSet::new();
     for (path, file) in samples::files(original) {
-        let is_resource = [".tscn", ".tres", ".godot"].iter().any(|end| path.ends_with(end));
+        let is_resource = [".tscn", ".tres", ".godot"]
+            .iter()
+            .any(|end| path.ends_with(end));
         let is_read = is_resource || path.ends_with(".gd") || path.ends_with(".uid");
         let bytes = if is_read { fs::read(file)? } else { Vec::new() };
         if is_resource {
-            scene_names.extend(String::from_utf8_lossy(&bytes).split('"').filter(|s| s.len() < 80).map(str::to_owned));
+            scene_names.extend(
+                String::from_utf8_lossy(&bytes)
+                    .split('"')
+                    .filter(|s| s.len() < 80)
+                    .map(str::to_owned),
+            );
         }
         write(&place(&path), &bytes)?;
     }
@@ -81,23 +95,40 @@ fn measure(original: &Path, judge: &Judge) -> Result<Tally, Box<dyn Error>> {
         project.refresh();
         let (script, marker) = (Script::new(&text), sample.body.start);
         let prompt = sample.prompt();
-        let query =
-            Query { path: &sample.path, script: &script, target: marker..marker + 1, prompt: &prompt, live: &live };
+        let query = Query {
+            path: &sample.path,
+            script: &script,
+            target: marker..marker + 1,
+            prompt: &prompt,
+            live: &live,
+        };
         let start = Instant::now();
         let facts = project.gather(&query)?;
         tally.times.push(start.elapsed());
 
         let window = lines(&script, facts.window.clone());
         let request = [facts.project.as_str(), &facts.script, &window].join("\n");
-        let baseline = lines(&script, marker.saturating_sub(BASELINE_LINES / 2)..marker + BASELINE_LINES / 2);
+        let baseline = lines(
+            &script,
+            marker.saturating_sub(BASELINE_LINES / 2)..marker + BASELINE_LINES / 2,
+        );
         let (request, baseline) = (words(&request), words(&baseline));
         for (name, origin) in judge.names_used(&sample, &facts.known, &scene_names) {
             if lists_misses && !request.contains(name.as_str()) {
-                eprintln!("missed {origin:?} {name} in {} {}", sample.path, sample.name);
+                eprintln!(
+                    "missed {origin:?} {name} in {} {}",
+                    sample.path, sample.name
+                );
             }
-            tally.names.push((origin, request.contains(name.as_str()), baseline.contains(name.as_str())));
+            tally.names.push((
+                origin,
+                request.contains(name.as_str()),
+                baseline.contains(name.as_str()),
+            ));
         }
-        tally.fact_bytes.push(facts.project.len() + facts.script.len());
+        tally
+            .fact_bytes
+            .push(facts.project.len() + facts.script.len());
         tally.window_bytes.push(window.len());
         write(&place(&sample.path), sample.source.as_bytes())?;
     }
@@ -113,11 +144,19 @@ fn write(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
 }
 
 fn lines(script: &Script, range: Range<usize>) -> String {
-    script.lines.iter().take(range.end).skip(range.start).flat_map(|line| [line.text, "\n"]).collect()
+    script
+        .lines
+        .iter()
+        .take(range.end)
+        .skip(range.start)
+        .flat_map(|line| [line.text, "\n"])
+        .collect()
 }
 
 fn words(text: &str) -> HashSet<&str> {
-    text.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|w| !w.is_empty()).collect()
+    text.split(|character: char| !character.is_alphanumeric() && character != '_')
+        .filter(|w| !w.is_empty())
+        .collect()
 }
 
 /// Decides which names in a body the project defines.
@@ -143,15 +182,25 @@ impl Judge {
                 "enums",
                 "values",
             ] {
-                value.get(key).and_then(Value::as_array).into_iter().flatten().for_each(|item| collect(item, names));
+                value
+                    .get(key)
+                    .and_then(Value::as_array)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|item| collect(item, names));
             }
         }
         let mut engine_names = HashSet::from(["new".to_owned()]);
-        collect(&serde_json::from_str(&gdextension_api::version_4_6::load_extension_api_json())?, &mut engine_names);
+        collect(
+            &serde_json::from_str(&gdextension_api::version_4_6::load_extension_api_json())?,
+            &mut engine_names,
+        );
         Ok(Self {
             engine_names,
             identifier: Regex::new(r"[$%][\w/%]+|(\.\s*)?([^\W\d]\w*)")?,
-            local: Regex::new(r"\b(?:var|const|for) +(\w+)|\bfunc\b[^(]*\(((?:[^()]|\([^()]*\))*)\)")?,
+            local: Regex::new(
+                r"\b(?:var|const|for) +(\w+)|\bfunc\b[^(]*\(((?:[^()]|\([^()]*\))*)\)",
+            )?,
             scene_name: Regex::new(
                 r#"(?:\$|[(\[,=] ?%|^\s*%|(?:if|in|not|and|or|return|await) %)([\w/%]+)|(?:[$%]|(?:node|node_or_null|group|play\w*)\([&^]?)"([^"]+)"|"(\w+)"|"[^"]*""#,
             )?,
@@ -160,18 +209,36 @@ impl Judge {
 
     /// Locals are not counted. Nor is a name after a dot that the engine has too, such as `size`, unless it is
     /// straight after `self`, a `class_name` or an autoload that declares it: types are not inferred here.
-    fn names_used(&self, sample: &Sample, known: &Known, scene_names: &HashSet<String>) -> BTreeMap<String, Origin> {
+    fn names_used(
+        &self,
+        sample: &Sample,
+        known: &Known,
+        scene_names: &HashSet<String>,
+    ) -> BTreeMap<String, Origin> {
         let script = Script::new(&sample.source);
         let code = |range: Range<usize>| {
             let mut code = String::new();
             for line in &script.lines[range] {
-                line.pieces(|piece| code += if let Piece::Code(text) = piece { text } else { "\"\"" });
+                line.pieces(|piece| {
+                    code += if let Piece::Code(text) = piece {
+                        text
+                    } else {
+                        "\"\""
+                    }
+                });
                 code.push('\n');
             }
             code
         };
-        let function = code(script.enclosing_function(sample.body.start).unwrap_or(sample.body.clone()));
-        let declarations = self.local.captures_iter(&function).filter_map(|found| found.get(1).or(found.get(2)));
+        let function = code(
+            script
+                .enclosing_function(sample.body.start)
+                .unwrap_or(sample.body.clone()),
+        );
+        let declarations = self
+            .local
+            .captures_iter(&function)
+            .filter_map(|found| found.get(1).or(found.get(2)));
         let locals: HashSet<_> = declarations
             .flat_map(|list| list.as_str().split(','))
             .map(|name| godex::gdscript::identifier(name.trim()))
@@ -179,7 +246,9 @@ impl Judge {
         let globals: HashSet<_> = known.global_names().collect();
         let has = |class: &str, name: &str| {
             let members = known.members_of(class);
-            members.iter().any(|m| m.name == name || m.name.is_empty() && m.members.iter().any(|v| v.name == name))
+            members.iter().any(|m| {
+                m.name == name || m.name.is_empty() && m.members.iter().any(|v| v.name == name)
+            })
         };
 
         let mut names = BTreeMap::new();
@@ -194,19 +263,29 @@ impl Judge {
                 None => has("self", name).then_some(Origin::Script),
                 Some(_) if receiver == "self" && has("self", name) => Some(Origin::Script),
                 Some(_) if globals.contains(receiver) && has(receiver, name) => Some(Origin::Other),
-                Some(_) => (!self.engine_names.contains(name) && known.declares(name)).then_some(Origin::Other),
+                Some(_) => (!self.engine_names.contains(name) && known.declares(name))
+                    .then_some(Origin::Other),
             };
             if let Some(origin) = origin {
                 names.entry(name.to_owned()).or_insert(origin);
             }
             receiver = name;
         }
-        let statements = script.lines[sample.body.clone()].iter().map(|line| line.without_comment());
+        let statements = script.lines[sample.body.clone()]
+            .iter()
+            .map(|line| line.without_comment());
         for found in statements.flat_map(|line| self.scene_name.captures_iter(line)) {
-            let path = found.get(1).or(found.get(2)).map_or("", |path| path.as_str());
-            let in_scenes = path.split(['/', '%']).filter(|name| scene_names.contains(*name));
-            let action =
-                found.get(3).map(|name| name.as_str()).filter(|n| !n.starts_with("ui_") && known.has_action(n));
+            let path = found
+                .get(1)
+                .or(found.get(2))
+                .map_or("", |path| path.as_str());
+            let in_scenes = path
+                .split(['/', '%'])
+                .filter(|name| scene_names.contains(*name));
+            let action = found
+                .get(3)
+                .map(|name| name.as_str())
+                .filter(|n| !n.starts_with("ui_") && known.has_action(n));
             for name in in_scenes.chain(action).flat_map(words) {
                 names.entry(name.to_owned()).or_insert(Origin::Scene);
             }
@@ -219,22 +298,39 @@ impl Tally {
     fn row(mut self) -> String {
         let share = |hits: Vec<bool>| match hits.len() {
             0 => "none".to_owned(),
-            all => format!("{:.1}%", 100.0 * hits.iter().filter(|hit| **hit).count() as f64 / all as f64),
+            all => format!(
+                "{:.1}%",
+                100.0 * hits.iter().filter(|hit| **hit).count() as f64 / all as f64
+            ),
         };
         let mut cells = vec![self.times.len().to_string(), self.names.len().to_string()];
         cells.push(share(self.names.iter().map(|name| name.1).collect()));
         cells.push(share(self.names.iter().map(|name| name.2).collect()));
         for origin in [Origin::Script, Origin::Global, Origin::Other, Origin::Scene] {
-            cells.push(share(self.names.iter().filter(|name| name.0 == origin).map(|name| name.1).collect()));
+            cells.push(share(
+                self.names
+                    .iter()
+                    .filter(|name| name.0 == origin)
+                    .map(|name| name.1)
+                    .collect(),
+            ));
         }
         cells.push(spread(&mut self.fact_bytes, usize::to_string));
         cells.push(spread(&mut self.window_bytes, usize::to_string));
-        cells.push(spread(&mut self.times, |time| format!("{:.1}", time.as_secs_f64() * 1_000.0)));
+        cells.push(spread(&mut self.times, |time| {
+            format!("{:.1}", time.as_secs_f64() * 1_000.0)
+        }));
         cells.join(" | ")
     }
 }
 
 fn spread<T: Ord>(values: &mut [T], show: impl Fn(&T) -> String) -> String {
     values.sort_unstable();
-    [50, 95].map(|percent| values.get(values.len() * percent / 100).map_or("none".to_owned(), &show)).join(" / ")
+    [50, 95]
+        .map(|percent| {
+            values
+                .get(values.len() * percent / 100)
+                .map_or("none".to_owned(), &show)
+        })
+        .join(" / ")
 }

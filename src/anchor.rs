@@ -28,8 +28,16 @@ impl Anchor {
         let trimmed = |document: &Document, line: usize| document.lines()[line].trim().to_owned();
         Self {
             block: document.track(target.block.clone()),
-            block_text: target.block.clone().map(|line| trimmed(document, line)).collect(),
-            markers: target.markers.iter().map(|&at| (document.track(at..at + 1), trimmed(document, at))).collect(),
+            block_text: target
+                .block
+                .clone()
+                .map(|line| trimmed(document, line))
+                .collect(),
+            markers: target
+                .markers
+                .iter()
+                .map(|&at| (document.track(at..at + 1), trimmed(document, at)))
+                .collect(),
             fingerprint: Fingerprint::of(document, target),
         }
     }
@@ -37,14 +45,20 @@ impl Anchor {
     /// Where the target is now. `None` once the user has deleted it, or changed what its marker says.
     pub fn locate(&self, document: &Document) -> Option<Target> {
         let lines = document.lines();
-        let find = |(span, text): &(Span, String)| span.lines().find(|line| lines[*line].trim().starts_with(text));
+        let find = |(span, text): &(Span, String)| {
+            span.lines()
+                .find(|line| lines[*line].trim().starts_with(text))
+        };
         let mut markers: Vec<usize> = self.markers.iter().map(find).collect::<Option<_>>()?;
         markers.sort_unstable();
         markers.dedup();
         let mut block = self.block.lines();
         // Joining a neighbouring line and splitting it off again leaves that line inside the span.
         if block.len() > self.block_text.len() {
-            let now: Vec<&str> = lines[block.clone()].iter().map(|line| line.trim()).collect();
+            let now: Vec<&str> = lines[block.clone()]
+                .iter()
+                .map(|line| line.trim())
+                .collect();
             let sent: Vec<&str> = self.block_text.iter().map(String::as_str).collect();
             if let Some(found) = diff::find_once(&now, &sent) {
                 block = block.start + found.start..block.start + found.end;
@@ -55,7 +69,8 @@ impl Anchor {
 
     /// The target, if it is as it was when the anchor was made.
     pub fn intact(&self, document: &Document) -> Option<Target> {
-        self.locate(document).filter(|target| Fingerprint::of(document, target) == self.fingerprint)
+        self.locate(document)
+            .filter(|target| Fingerprint::of(document, target) == self.fingerprint)
     }
 }
 
@@ -64,17 +79,40 @@ impl Fingerprint {
         let lines = document.lines();
         let code = Script::from_lines(target.code_lines().map(|line| lines[line].as_str()));
         let is_indented = |line: &&Line| !line.is_blank() && !line.starts_in_string();
-        let mut depths: Vec<usize> = code.lines.iter().filter(is_indented).map(Line::depth).collect();
+        let mut depths: Vec<usize> = code
+            .lines
+            .iter()
+            .filter(is_indented)
+            .map(Line::depth)
+            .collect();
         depths.sort_unstable();
         depths.dedup();
         let essence = |line: &Line| {
-            let text = if line.starts_in_string() { line.text } else { line.text.trim_start() };
-            let text = if line.ends_in_string() { text } else { text.trim_end() };
-            let rank = if is_indented(&line) { depths.partition_point(|depth| *depth < line.depth()) } else { 0 };
+            let text = if line.starts_in_string() {
+                line.text
+            } else {
+                line.text.trim_start()
+            };
+            let text = if line.ends_in_string() {
+                text
+            } else {
+                text.trim_end()
+            };
+            let rank = if is_indented(&line) {
+                depths.partition_point(|depth| *depth < line.depth())
+            } else {
+                0
+            };
             (rank, text.to_owned())
         };
         let marker = |line: &usize| {
-            (target.block.contains(line).then(|| line - target.block.start), lines[*line].trim().to_owned())
+            (
+                target
+                    .block
+                    .contains(line)
+                    .then(|| line - target.block.start),
+                lines[*line].trim().to_owned(),
+            )
         };
         Self {
             code: code.lines.iter().map(essence).collect(),
@@ -92,7 +130,13 @@ mod tests {
 
     fn after(edits: &[(Range<usize>, &str)]) -> String {
         let mut document = Document::new("a\n#F x\nif b:\n    c\n    d\n/#\ne");
-        let anchor = Anchor::new(&mut document, &Target { block: 1..6, markers: vec![1, 5] });
+        let anchor = Anchor::new(
+            &mut document,
+            &Target {
+                block: 1..6,
+                markers: vec![1, 5],
+            },
+        );
         for (old, new) in edits {
             document.replace(old.clone(), new.split('\n').map(str::to_owned).collect());
             document.settle();
@@ -113,7 +157,13 @@ mod tests {
 
     #[test]
     fn any_other_change_inside_is_seen() {
-        for edit in [(3..4, "    c2"), (4..5, "d"), (3..4, "    c\n"), (5..6, "/# more"), (0..1, "a = '''")] {
+        for edit in [
+            (3..4, "    c2"),
+            (4..5, "d"),
+            (3..4, "    c\n"),
+            (5..6, "/# more"),
+            (0..1, "a = '''"),
+        ] {
             assert_eq!(after(std::slice::from_ref(&edit)), "edited", "{edit:?}");
         }
     }

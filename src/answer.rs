@@ -11,10 +11,21 @@ use crate::{fit, pattern};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Answer {
-    Change { body: Body, declarations: Vec<String>, summary: String },
-    Explanation { markdown: String, summary: String },
-    Escalate { to: String },
-    Decline { reason: String },
+    Change {
+        body: Body,
+        declarations: Vec<String>,
+        summary: String,
+    },
+    Explanation {
+        markdown: String,
+        summary: String,
+    },
+    Escalate {
+        to: String,
+    },
+    Decline {
+        reason: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,7 +48,9 @@ pub enum Invalid {
     NotJson,
     #[error("The model's answer has the wrong shape ({0}). Run it again, or choose another model.")]
     Shape(String),
-    #[error("The model's answer was empty, so nothing was changed. Reword the prompt and run it again.")]
+    #[error(
+        "The model's answer was empty, so nothing was changed. Reword the prompt and run it again."
+    )]
     Empty,
 }
 
@@ -63,25 +76,46 @@ pub fn parse(mode: Mode, message: Option<&str>) -> Result<Answer, Invalid> {
     let value: Value = serde_json::from_str(&json).map_err(|_| Invalid::NotJson)?;
     let (schemas, index) = &schema(mode).compiled;
     if let Err(error) = schemas.validate(&value, *index) {
-        return Err(Invalid::Shape(error.causes.first().unwrap_or(&error).to_string()));
+        return Err(Invalid::Shape(
+            error.causes.first().unwrap_or(&error).to_string(),
+        ));
     }
     let fields = Fields::deserialize(value).map_err(|error| Invalid::Shape(error.to_string()))?;
-    let written = |text: Option<String>| text.filter(|text| !text.trim().is_empty()).ok_or(Invalid::Empty);
+    let written = |text: Option<String>| {
+        text.filter(|text| !text.trim().is_empty())
+            .ok_or(Invalid::Empty)
+    };
     let (summary, declarations) = (fields.summary, fields.declarations.unwrap_or_default());
     let body = match fields.status.as_str() {
         "code" => Body::Code(written(fields.code)?),
         "edits" => Body::Edits(fields.edits.unwrap_or_default()),
-        "answer" => return Ok(Answer::Explanation { markdown: written(fields.answer)?, summary }),
-        "escalate" => return Ok(Answer::Escalate { to: fields.effort.unwrap_or_default() }),
+        "answer" => {
+            return Ok(Answer::Explanation {
+                markdown: written(fields.answer)?,
+                summary,
+            });
+        }
+        "escalate" => {
+            return Ok(Answer::Escalate {
+                to: fields.effort.unwrap_or_default(),
+            });
+        }
         _ => return Ok(Answer::Decline { reason: summary }),
     };
-    Ok(Answer::Change { body, declarations, summary })
+    Ok(Answer::Change {
+        body,
+        declarations,
+        summary,
+    })
 }
 
 pub fn schema(mode: Mode) -> &'static Schema {
-    static INSERT: LazyLock<Schema> = LazyLock::new(|| Schema::new(include_str!("../schemas/insert_schema.json")));
-    static FIX: LazyLock<Schema> = LazyLock::new(|| Schema::new(include_str!("../schemas/fix_schema.json")));
-    static ASK: LazyLock<Schema> = LazyLock::new(|| Schema::new(include_str!("../schemas/ask_schema.json")));
+    static INSERT: LazyLock<Schema> =
+        LazyLock::new(|| Schema::new(include_str!("../schemas/insert_schema.json")));
+    static FIX: LazyLock<Schema> =
+        LazyLock::new(|| Schema::new(include_str!("../schemas/fix_schema.json")));
+    static ASK: LazyLock<Schema> =
+        LazyLock::new(|| Schema::new(include_str!("../schemas/ask_schema.json")));
     match mode {
         Mode::Insert => &INSERT,
         Mode::Fix | Mode::Refine => &FIX,
@@ -92,17 +126,24 @@ pub fn schema(mode: Mode) -> &'static Schema {
 impl Schema {
     fn new(file: &str) -> Self {
         let value: Value = serde_json::from_str(file).expect("a built-in schema is JSON");
-        let (text, mut compiler, mut schemas) = (value.to_string(), Compiler::new(), Schemas::new());
-        compiler.add_resource("urn:answer", value).expect("the address is valid");
+        let (text, mut compiler, mut schemas) =
+            (value.to_string(), Compiler::new(), Schemas::new());
+        compiler
+            .add_resource("urn:answer", value)
+            .expect("the address is valid");
         let index = compiler.compile("urn:answer", &mut schemas);
-        Self { text, compiled: (schemas, index.expect("a built-in schema is valid")) }
+        Self {
+            text,
+            compiled: (schemas, index.expect("a built-in schema is valid")),
+        }
     }
 }
 
 /// The code so far in an answer that is still arriving: its `code`, or its last `replace` or `answer`.
 pub fn preview(partial: &str) -> Option<String> {
-    static OPEN: LazyLock<regex::Regex> =
-        LazyLock::new(|| pattern(r#""(?:code|replace|answer)"\s*:\s*("(?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)"#));
+    static OPEN: LazyLock<regex::Regex> = LazyLock::new(|| {
+        pattern(r#""(?:code|replace|answer)"\s*:\s*("(?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)"#)
+    });
     serde_json::from_str(&format!("{}\"", &OPEN.captures_iter(partial).last()?[1])).ok()
 }
 
@@ -111,14 +152,28 @@ mod tests {
     use super::*;
 
     fn insert(fields: &str) -> Result<Answer, Invalid> {
-        parse(Mode::Insert, Some(&format!(r#"{{{fields},"declarations":null,"summary":"s"}}"#)))
+        parse(
+            Mode::Insert,
+            Some(&format!(
+                r#"{{{fields},"declarations":null,"summary":"s"}}"#
+            )),
+        )
     }
 
     #[test]
     fn only_a_whole_answer_of_the_right_shape_passes() {
-        assert!(matches!(insert(r#""status":"code","code":"a","effort":null"#), Ok(Answer::Change { .. })));
-        assert_eq!(insert(r#""status":"code","code":" \n","effort":null"#), Err(Invalid::Empty));
-        assert_eq!(insert(r#""status":"code","code":null,"effort":null"#), Err(Invalid::Empty));
+        assert!(matches!(
+            insert(r#""status":"code","code":"a","effort":null"#),
+            Ok(Answer::Change { .. })
+        ));
+        assert_eq!(
+            insert(r#""status":"code","code":" \n","effort":null"#),
+            Err(Invalid::Empty)
+        );
+        assert_eq!(
+            insert(r#""status":"code","code":null,"effort":null"#),
+            Err(Invalid::Empty)
+        );
         for wrong in [
             r#""status":"code","code":"a""#,
             r#""status":"edits","code":"a","effort":null"#,
@@ -127,9 +182,15 @@ mod tests {
         ] {
             assert!(matches!(insert(wrong), Err(Invalid::Shape(_))), "{wrong}");
         }
-        assert!(matches!(parse(Mode::Ask, Some(r#"["answer","a","s",null]"#)), Err(Invalid::Shape(_))));
+        assert!(matches!(
+            parse(Mode::Ask, Some(r#"["answer","a","s",null]"#)),
+            Err(Invalid::Shape(_))
+        ));
         assert!(
-            insert(r#""status":"code","code":"a""#).unwrap_err().to_string().contains("missing properties 'effort'")
+            insert(r#""status":"code","code":"a""#)
+                .unwrap_err()
+                .to_string()
+                .contains("missing properties 'effort'")
         );
         assert_eq!(parse(Mode::Fix, Some("Sure!")), Err(Invalid::NotJson));
         assert_eq!(parse(Mode::Fix, None), Err(Invalid::Missing));
@@ -138,7 +199,12 @@ mod tests {
     #[test]
     fn json_in_a_fence_is_read() {
         let message = "```json\n{\"status\":\"decline\",\"answer\":null,\"summary\":\"no\",\"effort\":null}\n```";
-        assert_eq!(parse(Mode::Ask, Some(message)), Ok(Answer::Decline { reason: "no".into() }));
+        assert_eq!(
+            parse(Mode::Ask, Some(message)),
+            Ok(Answer::Decline {
+                reason: "no".into()
+            })
+        );
     }
 
     #[test]
@@ -148,14 +214,21 @@ mod tests {
                 assert!(schema.get(keyword).is_none());
             }
             if let Some(properties) = schema["properties"].as_object() {
-                assert_eq!(schema["required"], Value::from_iter(properties.keys().cloned()));
+                assert_eq!(
+                    schema["required"],
+                    Value::from_iter(properties.keys().cloned())
+                );
                 assert_eq!(schema["additionalProperties"], false);
                 properties.values().for_each(check);
             }
             schema.get("items").into_iter().for_each(check);
         }
         for mode in [Mode::Insert, Mode::Fix, Mode::Ask] {
-            assert!(schema(mode).text.starts_with(r#"{"type":"object","properties":{"status""#));
+            assert!(
+                schema(mode)
+                    .text
+                    .starts_with(r#"{"type":"object","properties":{"status""#)
+            );
             check(&serde_json::from_str(&schema(mode).text).unwrap());
         }
     }
@@ -165,7 +238,11 @@ mod tests {
         let whole = r#"{"status":"code","code":"a = \"\u00e9\"\n\t\"code\": \"b\\","summary":"s"}"#;
         let code = "a = \"é\"\n\t\"code\": \"b\\";
         for cut in 0..=whole.len() {
-            assert!(code.starts_with(&preview(&whole[..cut]).unwrap_or_default()), "{}", &whole[..cut]);
+            assert!(
+                code.starts_with(&preview(&whole[..cut]).unwrap_or_default()),
+                "{}",
+                &whole[..cut]
+            );
         }
         assert_eq!(preview(whole).unwrap(), code);
     }

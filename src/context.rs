@@ -17,15 +17,23 @@ macro_rules! built_in {
 
 #[derive(Debug, thiserror::Error)]
 pub enum ContextError {
-    #[error("Cannot read res://{FOLDER}/{0}: {1}. Save it as UTF-8, or delete it to use the built-in one.")]
+    #[error(
+        "Cannot read res://{FOLDER}/{0}: {1}. Save it as UTF-8, or delete it to use the built-in one."
+    )]
     Unreadable(&'static str, io::Error),
-    #[error("res://{FOLDER}/{0} is over the limit of 64 KiB. Shorten it, or delete it to use the built-in one.")]
+    #[error(
+        "res://{FOLDER}/{0} is over the limit of 64 KiB. Shorten it, or delete it to use the built-in one."
+    )]
     TooLong(&'static str),
 }
 
 /// What every request starts with.
 pub fn instructions(project: &Path) -> Result<String, ContextError> {
-    Ok(format!("{}\n\n{}\n", read(project, built_in!("base.md"))?, read(project, built_in!("gdscript_guardrails.md"))?))
+    Ok(format!(
+        "{}\n\n{}\n",
+        read(project, built_in!("base.md"))?,
+        read(project, built_in!("gdscript_guardrails.md"))?
+    ))
 }
 
 /// `shape` is the mode whose schema the answer has.
@@ -55,7 +63,9 @@ fn read(project: &Path, (name, built_in): (&'static str, &str)) -> Result<String
 
 /// Git and text editors change line endings and add byte order marks, and that is no edit.
 pub fn clean(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n")
+    text.trim_start_matches('\u{feff}')
+        .trim()
+        .replace("\r\n", "\n")
 }
 
 #[cfg(test)]
@@ -66,15 +76,30 @@ mod tests {
         let project = tempfile::tempdir().unwrap();
         std::fs::create_dir_all(project.path().join(FOLDER)).unwrap();
         std::fs::write(project.path().join(FOLDER).join("insert.md"), bytes).unwrap();
-        assert!(instructions(project.path()).unwrap().starts_with("You are Godex"));
+        assert!(
+            instructions(project.path())
+                .unwrap()
+                .starts_with("You are Godex")
+        );
         task(project.path(), Mode::Insert, Mode::Insert)
     }
 
     #[test]
     fn a_users_file_wins_however_it_was_saved() {
-        assert_eq!(insert_task("\u{feff}é\r\nb\r\n".as_bytes()).unwrap(), ["é\nb"]);
-        assert!(insert_task(b"\xff\xfea\0").unwrap_err().to_string().contains("insert.md"));
+        assert_eq!(
+            insert_task("\u{feff}é\r\nb\r\n".as_bytes()).unwrap(),
+            ["é\nb"]
+        );
+        assert!(
+            insert_task(b"\xff\xfea\0")
+                .unwrap_err()
+                .to_string()
+                .contains("insert.md")
+        );
         assert!(insert_task(&[b'a'; 65_536]).is_ok());
-        assert!(matches!(insert_task(&[b'a'; 65_537]), Err(ContextError::TooLong(_))));
+        assert!(matches!(
+            insert_task(&[b'a'; 65_537]),
+            Err(ContextError::TooLong(_))
+        ));
     }
 }

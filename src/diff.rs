@@ -20,14 +20,23 @@ pub enum Row {
 }
 
 pub fn steps<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    let found = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + PATIENCE));
+    let found = similar::capture_diff_slices_deadline(
+        Algorithm::Myers,
+        old,
+        new,
+        Some(Instant::now() + PATIENCE),
+    );
     // A deletion's place in the new text is only reliable when counted up from the steps before it.
     let mut new_index = 0;
     let place = |step: DiffOp| {
         let (tag, old, new) = step.as_tag_tuple();
         new_index += new.len();
         match tag {
-            DiffTag::Delete => DiffOp::Delete { old_index: old.start, old_len: old.len(), new_index },
+            DiffTag::Delete => DiffOp::Delete {
+                old_index: old.start,
+                old_len: old.len(),
+                new_index,
+            },
             _ => step,
         }
     };
@@ -42,14 +51,26 @@ pub fn rows(old: &[&str], new: &[&str]) -> Vec<Row> {
             similar::ChangeTag::Insert => Row::Added(change.value().into()),
         };
         let is_blank = |row: &Row| matches!(row, Row::Same(text) if text.trim().is_empty());
-        steps.iter().flat_map(|step| step.iter_changes(old, new)).map(row).skip_while(is_blank).collect()
+        steps
+            .iter()
+            .flat_map(|step| step.iter_changes(old, new))
+            .map(row)
+            .skip_while(is_blank)
+            .collect()
     };
-    similar::group_diff_ops(steps(old, new), 1).into_iter().map(group).collect::<Vec<_>>().join(&Row::Gap)
+    similar::group_diff_ops(steps(old, new), 1)
+        .into_iter()
+        .map(group)
+        .collect::<Vec<_>>()
+        .join(&Row::Gap)
 }
 
 /// Where `wanted` stands in `lines`, if it does so exactly once.
 pub fn find_once<T: PartialEq>(lines: &[T], wanted: &[T]) -> Option<Range<usize>> {
-    let mut found = lines.windows(wanted.len().max(1)).enumerate().filter(|(_, window)| *window == wanted);
+    let mut found = lines
+        .windows(wanted.len().max(1))
+        .enumerate()
+        .filter(|(_, window)| *window == wanted);
     let (start, _) = found.next()?;
     found.next().is_none().then(|| start..start + wanted.len())
 }

@@ -36,7 +36,13 @@ impl Document {
     pub fn new(text: &str) -> Self {
         let lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
         let marker_like_lines = count_marker_like(&lines);
-        Self { lines, scanned: RefCell::default(), marker_like_lines, spans: Vec::new(), unsettled: None }
+        Self {
+            lines,
+            scanned: RefCell::default(),
+            marker_like_lines,
+            spans: Vec::new(),
+            unsettled: None,
+        }
     }
 
     pub fn lines(&self) -> &[String] {
@@ -74,14 +80,25 @@ impl Document {
     /// Records one edit. Spans follow at the next [`Self::settle`].
     pub fn replace(&mut self, old: Range<usize>, new: Vec<String>) {
         let old = old.start.min(self.lines.len())..old.end.min(self.lines.len());
-        if self.unsettled.as_ref().is_some_and(|open| old.start > open.new.end || old.end < open.new.start) {
+        if self
+            .unsettled
+            .as_ref()
+            .is_some_and(|open| old.start > open.new.end || old.end < open.new.start)
+        {
             self.settle();
         }
         if !self.spans.is_empty() {
-            let open = self.unsettled.get_or_insert(Unsettled { old: VecDeque::new(), new: old.start..old.start });
+            let open = self.unsettled.get_or_insert(Unsettled {
+                old: VecDeque::new(),
+                new: old.start..old.start,
+            });
             let (start, end) = (open.new.start.min(old.start), open.new.end.max(old.end));
-            self.lines[start..open.new.start].iter().rev().for_each(|line| open.old.push_front(line.clone()));
-            open.old.extend(self.lines[open.new.end..end].iter().cloned());
+            self.lines[start..open.new.start]
+                .iter()
+                .rev()
+                .for_each(|line| open.old.push_front(line.clone()));
+            open.old
+                .extend(self.lines[open.new.end..end].iter().cloned());
             open.new = start..end + new.len() - old.len();
         }
         self.marker_like_lines += count_marker_like(&new);
@@ -92,13 +109,19 @@ impl Document {
 
     /// Moves every span through the edits so far. Call it when an action has ended.
     pub fn settle(&mut self) {
-        let Some(unsettled) = self.unsettled.take() else { return };
+        let Some(unsettled) = self.unsettled.take() else {
+            return;
+        };
         self.spans.retain(|span| span.strong_count() > 0);
         // One line typed in, which is nearly every edit, moves nothing.
         if unsettled.old.len() == 1 && unsettled.new.len() == 1 {
             return;
         }
-        let change = Change { lines: &self.lines, unsettled, steps: Default::default() };
+        let change = Change {
+            lines: &self.lines,
+            unsettled,
+            steps: Default::default(),
+        };
         for span in self.spans.iter().filter_map(Weak::upgrade).map(Span) {
             let moved = change.follow(span.lines());
             span.0.set((moved.start, moved.end));
@@ -131,11 +154,17 @@ impl Change<'_> {
         }
         // A diff reads two swapped lines as either one deleted and added. The text itself tells which.
         let text: Vec<&str> = span.clone().map(|line| self.old_line(line)).collect();
-        if moved.clone().map(|line| self.lines[line].trim()).eq(text.iter().copied()) {
+        if moved
+            .clone()
+            .map(|line| self.lines[line].trim())
+            .eq(text.iter().copied())
+        {
             return moved;
         }
         let near = start.min(span.start);
-        let old: Vec<&str> = (near..old_end.max(span.end)).map(|line| self.old_line(line)).collect();
+        let old: Vec<&str> = (near..old_end.max(span.end))
+            .map(|line| self.old_line(line))
+            .collect();
         let new = &self.lines[near..self.unsettled.new.end + span.end.saturating_sub(old_end)];
         let new: Vec<&str> = new.iter().map(|line| line.trim()).collect();
         match (diff::find_once(&old, &text), diff::find_once(&new, &text)) {
@@ -153,14 +182,23 @@ impl Change<'_> {
         }
         let steps = || {
             let old: Vec<&str> = old.iter().map(|line| line.trim()).collect();
-            let new: Vec<&str> = self.lines[new.clone()].iter().map(|line| line.trim()).collect();
+            let new: Vec<&str> = self.lines[new.clone()]
+                .iter()
+                .map(|line| line.trim())
+                .collect();
             diff::steps(&old, &new)
         };
         let inner = line - new.start;
         let holds_line = |step: &&DiffOp| step.old_range().contains(&inner);
-        match (inner < old.len()).then(|| self.steps.get_or_init(steps).iter().find(holds_line)).flatten() {
+        match (inner < old.len())
+            .then(|| self.steps.get_or_init(steps).iter().find(holds_line))
+            .flatten()
+        {
             None => single(line - old.len() + new.len()),
-            Some(step) if step.tag() == DiffTag::Equal || step.old_range().len() == step.new_range().len() => {
+            Some(step)
+                if step.tag() == DiffTag::Equal
+                    || step.old_range().len() == step.new_range().len() =>
+            {
                 single(line - step.old_range().start + step.new_range().start)
             }
             Some(step) => new.start + step.new_range().start..new.start + step.new_range().end,
@@ -175,7 +213,10 @@ impl Change<'_> {
         let Unsettled { old, new } = &self.unsettled;
         match line.checked_sub(new.start) {
             None => self.lines[line].trim(),
-            Some(inner) => old.get(inner).unwrap_or_else(|| &self.lines[line - old.len() + new.len()]).trim(),
+            Some(inner) => old
+                .get(inner)
+                .unwrap_or_else(|| &self.lines[line - old.len() + new.len()])
+                .trim(),
         }
     }
 }
@@ -220,7 +261,14 @@ mod tests {
 
     #[test]
     fn a_reload_keeps_twins_apart() {
-        assert_eq!(follow("a x y b x y c", 4..6, &[(0..8, ""), (0..1, "new a x y b x y c")]), 5..7);
+        assert_eq!(
+            follow(
+                "a x y b x y c",
+                4..6,
+                &[(0..8, ""), (0..1, "new a x y b x y c")]
+            ),
+            5..7
+        );
     }
 
     #[test]

@@ -113,7 +113,9 @@ impl Entry {
 
     pub fn follow(&mut self, progress: Progress) {
         match progress {
-            Progress::Stage(stage) => (self.status, self.message) = (Status::Running(stage), String::new()),
+            Progress::Stage(stage) => {
+                (self.status, self.message) = (Status::Running(stage), String::new())
+            }
             Progress::Instructions(instructions) => self.instructions = instructions,
             Progress::Attempt { choice, message } => {
                 choice.notice.iter().for_each(|notice| self.note(notice));
@@ -127,7 +129,13 @@ impl Entry {
                 self.sent.push(sent);
             }
             Progress::Codex(Event::Reasoning(text)) => {
-                self.message = one_line(text.trim().lines().next().unwrap_or_default().trim_matches('*'));
+                self.message = one_line(
+                    text.trim()
+                        .lines()
+                        .next()
+                        .unwrap_or_default()
+                        .trim_matches('*'),
+                );
             }
             Progress::Codex(Event::Tool(text)) => self.message = one_line(&text),
             Progress::Codex(Event::Reconnecting(_)) => self.message = "reconnecting".into(),
@@ -154,13 +162,21 @@ impl Entry {
 
     /// The marker as typed, without its closer. With no prompt, the code tells it from others.
     pub fn title(&self) -> String {
-        let words = if self.intent.prompt.is_empty() { &self.subject } else { &self.intent.prompt };
+        let words = if self.intent.prompt.is_empty() {
+            &self.subject
+        } else {
+            &self.intent.prompt
+        };
         one_line(&format!("#{} {words}", self.intent.mode.letter()))
     }
 
     /// The marker line's text while it runs. What may be cut off comes last.
     pub fn progress(&self) -> String {
-        let effort = self.attempts.last().map(|choice| format!("{} · ", choice.effort)).unwrap_or_default();
+        let effort = self
+            .attempts
+            .last()
+            .map(|choice| format!("{} · ", choice.effort))
+            .unwrap_or_default();
         let doing = match (self.status, self.message.as_str()) {
             (status, "") => status.name().to_owned(),
             (Status::Running(Stage::Thinking), message) => message.to_owned(),
@@ -172,7 +188,14 @@ impl Entry {
     /// Each model and effort that was tried, in order.
     pub fn models(&self) -> String {
         let tier = |choice: &Choice| if choice.fast_tier { "Fast" } else { "standard" };
-        let describe = |choice: &Choice| format!("{}, {} effort, {} tier", choice.name, choice.effort, tier(choice));
+        let describe = |choice: &Choice| {
+            format!(
+                "{}, {} effort, {} tier",
+                choice.name,
+                choice.effort,
+                tier(choice)
+            )
+        };
         let mut models: Vec<String> = self.attempts.iter().map(describe).collect();
         models.dedup();
         models.join(", then ")
@@ -181,8 +204,11 @@ impl Entry {
     pub fn metrics(&self) -> String {
         let seconds = self.elapsed.as_secs_f64();
         let rate = |tokens: u64| tokens as f64 / seconds.max(0.001);
-        let attempts =
-            if self.attempts.len() > 1 { format!(" · {} attempts", self.attempts.len()) } else { String::new() };
+        let attempts = if self.attempts.len() > 1 {
+            format!(" · {} attempts", self.attempts.len())
+        } else {
+            String::new()
+        };
         format!(
             "{}{attempts} · {} · {seconds:.2} s · {:.0} output and {:.0} total tokens/s",
             self.models(),
@@ -194,8 +220,18 @@ impl Entry {
 
     /// What Output gets when it ends.
     pub fn report(&self) -> String {
-        let mut text = format!("Godex {} ({}): {}", self.status.name(), one_line(&self.path), self.message);
-        for line in self.notes.iter().cloned().chain((!self.attempts.is_empty()).then(|| one_line(&self.metrics()))) {
+        let mut text = format!(
+            "Godex {} ({}): {}",
+            self.status.name(),
+            one_line(&self.path),
+            self.message
+        );
+        for line in self
+            .notes
+            .iter()
+            .cloned()
+            .chain((!self.attempts.is_empty()).then(|| one_line(&self.metrics())))
+        {
             let _ = write!(text, "\n    {line}");
         }
         text
@@ -203,7 +239,9 @@ impl Entry {
 
     /// Everything that Godex gave Codex.
     pub fn transcript(&self) -> String {
-        let turn = |(index, sent): (usize, &String)| format!("\n──── Message {} ────\n{sent}\n", index + 1);
+        let turn = |(index, sent): (usize, &String)| {
+            format!("\n──── Message {} ────\n{sent}\n", index + 1)
+        };
         format!(
             "──── Instructions ────\n{}{}",
             self.instructions,
@@ -236,26 +274,46 @@ impl Status {
 impl std::fmt::Display for Totals {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let plural = if self.requests == 1 { "" } else { "s" };
-        write!(formatter, "{} request{plural} · {}", self.requests, tokens(&self.usage))
+        write!(
+            formatter,
+            "{} request{plural} · {}",
+            self.requests,
+            tokens(&self.usage)
+        )
     }
 }
 
 fn tokens(usage: &Usage) -> String {
-    let Usage { input, cached_input, output, reasoning } = usage;
-    format!("{cached_input} cached input, {input} input, {output} output, {reasoning} reasoning tokens")
+    let Usage {
+        input,
+        cached_input,
+        output,
+        reasoning,
+    } = usage;
+    format!(
+        "{cached_input} cached input, {input} input, {output} output, {reasoning} reasoning tokens"
+    )
 }
 
 /// Text from a model, made safe to print: one bounded line, with pictures in place of control characters.
 pub fn one_line(text: &str) -> String {
     let visible = |character: char| match character {
         _ if character.is_whitespace() => ' ',
-        '\0'..='\u{1f}' => char::from_u32(0x2400 + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
-        '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        '\0'..='\u{1f}' => {
+            char::from_u32(0x2400 + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER)
+        }
+        '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            char::REPLACEMENT_CHARACTER
+        }
         _ => character,
     };
     let mut characters = text.trim().chars().map(visible);
     let line: String = characters.by_ref().take(MAX_LINE_CHARACTERS).collect();
-    if characters.next().is_some() { line + "…" } else { line }
+    if characters.next().is_some() {
+        line + "…"
+    } else {
+        line
+    }
 }
 
 #[cfg(test)]
@@ -267,16 +325,42 @@ mod tests {
 
     #[test]
     fn the_report_sums_every_attempt() {
-        let mut entry =
-            Entry::new(1, Intent { mode: Mode::Insert, prompt: "p".into(), effort: None }, "res://a.gd".into());
+        let mut entry = Entry::new(
+            1,
+            Intent {
+                mode: Mode::Insert,
+                prompt: "p".into(),
+                effort: None,
+            },
+            "res://a.gd".into(),
+        );
         for (name, effort, fast_tier) in [("small", "low", false), ("big", "high", true)] {
-            let choice = Choice { model: None, name: name.into(), effort: effort.into(), fast_tier, notice: None };
-            entry.follow(Progress::Attempt { choice, message: String::new() });
-            let usage = Usage { input: 1000, cached_input: 400, output: 100, reasoning: 30 };
-            entry.follow(Progress::Replied { usage, sent: String::new() });
+            let choice = Choice {
+                model: None,
+                name: name.into(),
+                effort: effort.into(),
+                fast_tier,
+                notice: None,
+            };
+            entry.follow(Progress::Attempt {
+                choice,
+                message: String::new(),
+            });
+            let usage = Usage {
+                input: 1000,
+                cached_input: 400,
+                output: 100,
+                reasoning: 30,
+            };
+            entry.follow(Progress::Replied {
+                usage,
+                sent: String::new(),
+            });
         }
         entry.elapsed = Duration::from_secs(4);
-        entry.follow(Progress::Codex(Event::Reasoning("**Reading the scene**\n\nFirst…".into())));
+        entry.follow(Progress::Codex(Event::Reasoning(
+            "**Reading the scene**\n\nFirst…".into(),
+        )));
         assert_eq!(entry.progress(), "4s · high · Reading the scene");
         entry.end(Status::Applied, "Did [url]it\n\u{1b}[2J");
         expect![[r#"

@@ -30,7 +30,9 @@ pub fn read(markdown: &str) -> Vec<Block> {
                 end_prose(&mut blocks, &mut runs);
                 code = Some(String::new());
             }
-            Event::End(TagEnd::CodeBlock) => blocks.extend(code.take().map(|code| Block::Code(code.trim_end().into()))),
+            Event::End(TagEnd::CodeBlock) => {
+                blocks.extend(code.take().map(|code| Block::Code(code.trim_end().into())))
+            }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => match &mut code {
                 Some(code) => *code += &text,
                 None if strong > 0 => runs.push(Run::Strong(text.to_string())),
@@ -82,7 +84,11 @@ mod tests {
         assert_eq!(
             read("**Use** `Timer`\n1. a\n2. b\n\n```\n\ts = '```'\n```"),
             [
-                Block::Prose(vec![Run::Strong("Use".into()), plain(" "), Run::Code("Timer".into())]),
+                Block::Prose(vec![
+                    Run::Strong("Use".into()),
+                    plain(" "),
+                    Run::Code("Timer".into())
+                ]),
                 Block::Prose(vec![plain("1. "), plain("a"), plain("\n2. "), plain("b")]),
                 Block::Code("\ts = '```'".into()),
             ]

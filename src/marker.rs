@@ -60,32 +60,69 @@ pub enum Mistake {
 
 /// What the marker on `line` is, if there is one. Both ends of a block read the same.
 pub fn read(document: &Document, line: usize) -> Option<Reading> {
-    let shape_at = |line: usize| shape(&document.lines()[line]).filter(|_| !document.starts_in_string(line));
-    let block_end = |line: usize| shape_at(line).filter(Shape::bounds_a_block).map(|shape| (line, shape));
+    let shape_at =
+        |line: usize| shape(&document.lines()[line]).filter(|_| !document.starts_in_string(line));
+    let block_end = |line: usize| {
+        shape_at(line)
+            .filter(Shape::bounds_a_block)
+            .map(|shape| (line, shape))
+    };
     let here = (line, shape_at(line)?);
     let ((opener, first), (closer, last)) = match here.1 {
         Shape::Wrong(mistake) => return Some(Reading::Wrong(mistake)),
-        Shape::Opener { mode: Mode::Fix, closer: None, .. } => {
-            let below = (line + 1..document.lines().len()).take(MAX_BLOCK_LINES + 1).find_map(block_end);
-            (here.clone(), below.filter(|(_, shape)| matches!(shape, Shape::Closer(_))).unwrap_or(here))
+        Shape::Opener {
+            mode: Mode::Fix,
+            closer: None,
+            ..
+        } => {
+            let below = (line + 1..document.lines().len())
+                .take(MAX_BLOCK_LINES + 1)
+                .find_map(block_end);
+            (
+                here.clone(),
+                below
+                    .filter(|(_, shape)| matches!(shape, Shape::Closer(_)))
+                    .unwrap_or(here),
+            )
         }
         Shape::Opener { .. } => (here.clone(), here),
-        Shape::Closer(_) | Shape::HalfCloser => ((0..line).rev().find_map(block_end).unwrap_or(here.clone()), here),
+        Shape::Closer(_) | Shape::HalfCloser => (
+            (0..line).rev().find_map(block_end).unwrap_or(here.clone()),
+            here,
+        ),
     };
     let Shape::Opener { mode, prompt, .. } = first else {
         return (last != Shape::HalfCloser).then_some(Reading::Wrong(Mistake::NoOpener));
     };
-    let marker = |effort| Marker { mode, prompt: prompt.to_owned(), effort, opener, closer };
-    let (Shape::Closer(digits) | Shape::Opener { closer: Some(digits), .. }) = last else {
+    let marker = |effort| Marker {
+        mode,
+        prompt: prompt.to_owned(),
+        effort,
+        opener,
+        closer,
+    };
+    let (Shape::Closer(digits)
+    | Shape::Opener {
+        closer: Some(digits),
+        ..
+    }) = last
+    else {
         return Some(Reading::Open(marker(None)));
     };
-    Some(check(mode, prompt, digits).map_or_else(Reading::Wrong, |effort| Reading::Closed(marker(effort))))
+    Some(
+        check(mode, prompt, digits)
+            .map_or_else(Reading::Wrong, |effort| Reading::Closed(marker(effort))),
+    )
 }
 
 /// The `#F` block that `line` lies inside.
 pub fn enclosing_block(document: &Document, line: usize) -> Option<Reading> {
-    let bounds_a_block = |line: &usize| shape(&document.lines()[*line]).is_some_and(|shape| shape.bounds_a_block());
-    let reading = (0..line).rev().filter(bounds_a_block).find_map(|line| read(document, line))?;
+    let bounds_a_block =
+        |line: &usize| shape(&document.lines()[*line]).is_some_and(|shape| shape.bounds_a_block());
+    let reading = (0..line)
+        .rev()
+        .filter(bounds_a_block)
+        .find_map(|line| read(document, line))?;
     matches!(&reading, Reading::Closed(marker) if marker.closer > line).then_some(reading)
 }
 
@@ -96,7 +133,16 @@ pub fn resembles(line: &str) -> bool {
 
 /// True for a line that has a closer, and so is no ordinary comment or code.
 pub fn is_closed(line: &str) -> bool {
-    matches!(shape(line), Some(Shape::Closer(_) | Shape::Opener { closer: Some(_), .. }))
+    matches!(
+        shape(line),
+        Some(
+            Shape::Closer(_)
+                | Shape::Opener {
+                    closer: Some(_),
+                    ..
+                }
+        )
+    )
 }
 
 pub fn closes_a_block(line: &str) -> bool {
@@ -123,7 +169,11 @@ impl Mode {
 
 impl Marker {
     pub fn lines(&self) -> Vec<usize> {
-        if self.opener == self.closer { vec![self.opener] } else { vec![self.opener, self.closer] }
+        if self.opener == self.closer {
+            vec![self.opener]
+        } else {
+            vec![self.opener, self.closer]
+        }
     }
 
     /// What to draw while it is being typed.
@@ -137,7 +187,9 @@ impl Marker {
 
 fn check(mode: Mode, prompt: &str, digits: &str) -> Result<Option<&'static str>, Mistake> {
     match prompt.chars().count() {
-        0 if matches!(mode, Mode::Insert | Mode::Ask) => return Err(Mistake::NoPrompt(mode.letter())),
+        0 if matches!(mode, Mode::Insert | Mode::Ask) => {
+            return Err(Mistake::NoPrompt(mode.letter()));
+        }
         length if length > MAX_PROMPT_CHARACTERS => return Err(Mistake::LongPrompt(length)),
         _ => {}
     }
@@ -154,7 +206,11 @@ fn check(mode: Mode, prompt: &str, digits: &str) -> Result<Option<&'static str>,
 /// One line on its own. A closer is given by the digits between its `/` and `#`.
 #[derive(Debug, Clone, PartialEq)]
 enum Shape<'a> {
-    Opener { mode: Mode, prompt: &'a str, closer: Option<&'a str> },
+    Opener {
+        mode: Mode,
+        prompt: &'a str,
+        closer: Option<&'a str>,
+    },
     Closer(&'a str),
     HalfCloser,
     Wrong(Mistake),
@@ -162,28 +218,45 @@ enum Shape<'a> {
 
 impl Shape<'_> {
     fn bounds_a_block(&self) -> bool {
-        matches!(self, Self::Closer(_) | Self::Opener { mode: Mode::Fix, closer: None, .. })
+        matches!(
+            self,
+            Self::Closer(_)
+                | Self::Opener {
+                    mode: Mode::Fix,
+                    closer: None,
+                    ..
+                }
+        )
     }
 }
 
 fn shape(line: &str) -> Option<Shape<'_>> {
     let line = line.trim();
-    let (body, closer) = split_closer(line).map_or((line, None), |(body, digits)| (body, Some(digits)));
+    let (body, closer) =
+        split_closer(line).map_or((line, None), |(body, digits)| (body, Some(digits)));
     match (body, closer) {
         ("" | "#", Some(digits)) => return Some(Shape::Closer(digits)),
         ("/" | "#/", None) => return Some(Shape::HalfCloser),
         _ => {}
     }
     let Some(comment) = body.strip_prefix('#') else {
-        return closer.filter(|_| follows_code(line)).map(|_| Shape::Wrong(Mistake::AfterCode));
+        return closer
+            .filter(|_| follows_code(line))
+            .map(|_| Shape::Wrong(Mistake::AfterCode));
     };
     let mut characters = comment.trim_start().chars();
     let (letter, prompt) = (characters.next()?, characters.as_str());
-    let mode = Mode::ALL.into_iter().find(|mode| mode.letter().eq_ignore_ascii_case(&letter))?;
+    let mode = Mode::ALL
+        .into_iter()
+        .find(|mode| mode.letter().eq_ignore_ascii_case(&letter))?;
     if prompt.starts_with(|character: char| !character.is_whitespace()) {
         None
     } else if comment.starts_with(mode.letter()) {
-        Some(Shape::Opener { mode, prompt: prompt.trim(), closer })
+        Some(Shape::Opener {
+            mode,
+            prompt: prompt.trim(),
+            closer,
+        })
     } else {
         closer.map(|_| Shape::Wrong(Mistake::Misspelt(mode.letter())))
     }
@@ -193,9 +266,12 @@ fn shape(line: &str) -> Option<Shape<'_>> {
 fn split_closer(line: &str) -> Option<(&str, &str)> {
     let (body, digits) = line.strip_suffix('#')?.rsplit_once('/')?;
     let word = body.rsplit(char::is_whitespace).next().unwrap_or_default();
-    let is_link =
-        word.starts_with("www.") || word.contains('/') && !word.starts_with(['@', '$']) && !word.starts_with("res:");
-    let in_quotes = ['"', '`'].iter().any(|quote| body.matches(*quote).count() % 2 == 1) || word == "'";
+    let is_link = word.starts_with("www.")
+        || word.contains('/') && !word.starts_with(['@', '$']) && !word.starts_with("res:");
+    let in_quotes = ['"', '`']
+        .iter()
+        .any(|quote| body.matches(*quote).count() % 2 == 1)
+        || word == "'";
     let goes_on = !word.is_empty() && (is_link || in_quotes);
     (digits.bytes().all(|byte| byte.is_ascii_digit()) && !goes_on).then_some((body, digits))
 }
@@ -220,7 +296,13 @@ mod tests {
             Some(Reading::Open(marker)) => format!("open {:?}", marker.mode),
             Some(Reading::Wrong(mistake)) => format!("{mistake:?}"),
             Some(Reading::Closed(marker)) => {
-                format!("{:?} {:?} {} {:?}", marker.mode, marker.prompt, marker.effort.unwrap_or("-"), marker.lines())
+                format!(
+                    "{:?} {:?} {} {:?}",
+                    marker.mode,
+                    marker.prompt,
+                    marker.effort.unwrap_or("-"),
+                    marker.lines()
+                )
             }
         }
     }
@@ -229,18 +311,30 @@ mod tests {
     fn markers_as_people_type_them() {
         for (text, expected) in [
             ("#I clamp health /#$0", r#"Insert "clamp health" - [0]"#),
-            ("\t#I\u{a0}clamp 体力/2#$0  ", r#"Insert "clamp 体力" medium [0]"#),
-            ("#I like https://a.test/#intro does /#$0", r#"Insert "like https://a.test/#intro does" - [0]"#),
+            (
+                "\t#I\u{a0}clamp 体力/2#$0  ",
+                r#"Insert "clamp 体力" medium [0]"#,
+            ),
+            (
+                "#I like https://a.test/#intro does /#$0",
+                r#"Insert "like https://a.test/#intro does" - [0]"#,
+            ),
             ("#I like https://a.test/#$0", "open Insert"),
             ("#I split on \"/#$0", "open Insert"),
             ("#I 5\" wide /#$0", r#"Insert "5\" wide" - [0]"#),
-            ("#I like @res://a/b.gd/#$0", r#"Insert "like @res://a/b.gd" - [0]"#),
+            (
+                "#I like @res://a/b.gd/#$0",
+                r#"Insert "like @res://a/b.gd" - [0]"#,
+            ),
             ("#F/#$0", r#"Fix "" - [0]"#),
             ("#R /4#$0", r#"Refine "" xhigh [0]"#),
             ("#A why? /1#$0", r#"Ask "why?" low [0]"#),
             ("#F tidy\na\n\t/#$0", r#"Fix "tidy" - [0, 2]"#),
             ("#F tidy$0\na\n#/3#", r#"Fix "tidy" high [0, 2]"#),
-            ("#F old\na\n#F new\n#A plain comment\nb\n/#$0", r#"Fix "new" - [2, 5]"#),
+            (
+                "#F old\na\n#F new\n#A plain comment\nb\n/#$0",
+                r#"Fix "new" - [2, 5]"#,
+            ),
             ("#F old$0\na\n#F new\nb\n/#", "open Fix"),
             ("#F\ns = '''\n/#\n'''\n/#$0", r#"Fix "" - [0, 4]"#),
             ("#F\na\n/$0", "open Fix"),
@@ -251,7 +345,15 @@ mod tests {
 
     #[test]
     fn other_comments_and_strings_are_left_alone() {
-        for text in ["#If x /#$0", "#Instead$0", "#FIXME$0", "#////$0", "/$0", "# A note$0", "a = \"#I x /#\"$0"] {
+        for text in [
+            "#If x /#$0",
+            "#Instead$0",
+            "#FIXME$0",
+            "#////$0",
+            "/$0",
+            "# A note$0",
+            "a = \"#I x /#\"$0",
+        ] {
             assert_eq!(read_at(text), "nothing", "{text}");
         }
         for quote in ["\"\"\"", "r'''", "\""] {
@@ -278,6 +380,9 @@ mod tests {
     #[test]
     fn the_prompt_limit_counts_characters() {
         assert!(read_at(&format!("#I {} /#$0", "é".repeat(8000))).starts_with("Insert"));
-        assert_eq!(read_at(&format!("#I {} /#$0", "é".repeat(8001))), "LongPrompt(8001)");
+        assert_eq!(
+            read_at(&format!("#I {} /#$0", "é".repeat(8001))),
+            "LongPrompt(8001)"
+        );
     }
 }

@@ -52,27 +52,36 @@ impl Policy {
                 return Step::Repair(prompt::errors(&[flaw.to_string()]));
             }
             Err(flaw) => {
-                let failure = format!("Nothing was changed: reword the prompt or close it with /3#. {flaw}");
+                let failure =
+                    format!("Nothing was changed: reword the prompt or close it with /3#. {flaw}");
                 return Step::Finish(self.settle(Outcome::Failed(failure)));
             }
         };
         let repair = if !checked.errors.is_empty() {
-            Some(prompt::errors(&[checked.errors.clone(), checked.doubts.clone()].concat()))
+            Some(prompt::errors(
+                &[checked.errors.clone(), checked.doubts.clone()].concat(),
+            ))
         } else {
-            (!checked.doubts.is_empty() && !self.raised_doubts).then(|| prompt::doubts(&checked.doubts))
+            (!checked.doubts.is_empty() && !self.raised_doubts)
+                .then(|| prompt::doubts(&checked.doubts))
         };
         self.raised_doubts |= !checked.doubts.is_empty();
         let is_worse = |best: &Checked| best.errors.is_empty() && !checked.errors.is_empty();
         let best = self.best.take().filter(is_worse).unwrap_or(checked);
         self.best = Some(best.clone());
-        repair.filter(|_| may_repair).map_or(Step::Finish(Outcome::Change(best)), Step::Repair)
+        repair
+            .filter(|_| may_repair)
+            .map_or(Step::Finish(Outcome::Change(best)), Step::Repair)
     }
 
     /// A repair that fails, is declined or runs out of time does not cost the user the answer before it.
     pub fn settle(&mut self, otherwise: Outcome) -> Outcome {
-        let Some(mut best) = self.best.take() else { return otherwise };
+        let Some(mut best) = self.best.take() else {
+            return otherwise;
+        };
         if let Outcome::Failed(reason) | Outcome::Declined(reason) = otherwise {
-            best.doubts.push(format!("The repair did not succeed. {reason}"));
+            best.doubts
+                .push(format!("The repair did not succeed. {reason}"));
         }
         Outcome::Change(best)
     }
@@ -87,10 +96,21 @@ mod tests {
         let mut policy = Policy::default();
         let judge = |code: &&str| {
             let found = |sign| Vec::from_iter(code.contains(sign).then(|| "problem".to_owned()));
-            let proposal = Proposal { code: vec![(*code).into()], ..Proposal::default() };
-            let checked = Checked { proposal, errors: found('!'), doubts: found('?'), ..Checked::default() };
-            match policy.judge(if code.starts_with("flaw") { Err(Flaw::NotFound((*code).into())) } else { Ok(checked) })
-            {
+            let proposal = Proposal {
+                code: vec![(*code).into()],
+                ..Proposal::default()
+            };
+            let checked = Checked {
+                proposal,
+                errors: found('!'),
+                doubts: found('?'),
+                ..Checked::default()
+            };
+            match policy.judge(if code.starts_with("flaw") {
+                Err(Flaw::NotFound((*code).into()))
+            } else {
+                Ok(checked)
+            }) {
                 Step::Repair(_) => "repair".to_owned(),
                 Step::Finish(Outcome::Change(checked)) => checked.proposal.code.concat(),
                 Step::Finish(_) => "fail".to_owned(),

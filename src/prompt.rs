@@ -10,7 +10,14 @@ use crate::marker::Mode;
 use crate::request::Request;
 
 /// The lines that mark places in the script.
-pub const TAGS: [&str; 6] = ["<script>", "</script>", "<block>", "</block>", "<insert/>", "<here/>"];
+pub const TAGS: [&str; 6] = [
+    "<script>",
+    "</script>",
+    "<block>",
+    "</block>",
+    "<insert/>",
+    "<here/>",
+];
 /// Enough to act on. One mistake often repeats on many lines.
 const MAX_PROBLEMS: usize = 12;
 
@@ -23,7 +30,13 @@ pub fn background(facts: &Facts, task: Vec<String>) -> Vec<String> {
             None => sections.push(line.to_owned()),
         }
     }
-    [vec![facts.project.trim_end().to_owned()], task, facts.mentions.clone(), sections].concat()
+    [
+        vec![facts.project.trim_end().to_owned()],
+        task,
+        facts.mentions.clone(),
+        sections,
+    ]
+    .concat()
 }
 
 /// `earlier` are prompts that the conversation has not heard; `problems` are the compiler's, in the block.
@@ -37,7 +50,10 @@ pub fn question(
 ) -> String {
     let (target, window) = (&request.target, &facts.window);
     let shown = |lines: std::ops::Range<usize>| -> String {
-        lines.filter(|line| !target.markers.contains(line)).flat_map(|line| [script.lines[line].text, "\n"]).collect()
+        lines
+            .filter(|line| !target.markers.contains(line))
+            .flat_map(|line| [script.lines[line].text, "\n"])
+            .collect()
     };
     let place = match (shown(target.block.clone()), request.intent.mode) {
         (code, _) if !code.is_empty() => format!("<block>\n{code}</block>"),
@@ -55,23 +71,41 @@ pub fn question(
     );
     if !problems.is_empty() {
         let worded = |problem: &Diagnostic| {
-            format!("{:?} at `{}`: {}", problem.severity, one_line(script.lines[problem.line].text), problem.message)
+            format!(
+                "{:?} at `{}`: {}",
+                problem.severity,
+                one_line(script.lines[problem.line].text),
+                problem.message
+            )
         };
-        let _ = write!(text, "Godot reports in the block:\n{}", list(&problems.iter().map(worded).collect::<Vec<_>>()));
+        let _ = write!(
+            text,
+            "Godot reports in the block:\n{}",
+            list(&problems.iter().map(worded).collect::<Vec<_>>())
+        );
     }
     for prompt in earlier {
         let _ = writeln!(text, "Earlier request: {}", or_none(prompt));
     }
-    format!("{text}Effort: {effort}\nRequest: {}", or_none(&request.intent.prompt))
+    format!(
+        "{text}Effort: {effort}\nRequest: {}",
+        or_none(&request.intent.prompt)
+    )
 }
 
 pub fn errors(problems: &[String]) -> String {
-    format!("Nothing was applied, because of this:\n{}{ANSWER_AGAIN}", list(problems))
+    format!(
+        "Nothing was applied, because of this:\n{}{ANSWER_AGAIN}",
+        list(problems)
+    )
 }
 
 pub fn doubts(problems: &[String]) -> String {
     let advice = "Correct what is a mistake. Keep what is meant, or made at run time, and say so in the summary.";
-    format!("Nothing is applied yet. Check this:\n{}{advice} {ANSWER_AGAIN}", list(problems))
+    format!(
+        "Nothing is applied yet. Check this:\n{}{advice} {ANSWER_AGAIN}",
+        list(problems)
+    )
 }
 
 pub fn escalated(effort: &str) -> String {
@@ -83,10 +117,15 @@ pub fn shape(schema: &str) -> String {
     format!("Your reply must match this JSON Schema: {schema}")
 }
 
-const ANSWER_AGAIN: &str = "Give the whole answer again, with its declarations. The script is as you were shown it.";
+const ANSWER_AGAIN: &str =
+    "Give the whole answer again, with its declarations. The script is as you were shown it.";
 
 fn list(problems: &[String]) -> String {
-    problems.iter().take(MAX_PROBLEMS).flat_map(|problem| ["- ", problem, "\n"]).collect()
+    problems
+        .iter()
+        .take(MAX_PROBLEMS)
+        .flat_map(|problem| ["- ", problem, "\n"])
+        .collect()
 }
 
 fn or_none(prompt: &str) -> &str {

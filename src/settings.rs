@@ -29,7 +29,9 @@ pub struct Settings {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("The editor setting GodexCLI/{key} cannot be {value}. Reset it in Editor Settings or the project's overrides.")]
+#[error(
+    "The editor setting GodexCLI/{key} cannot be {value}. Reset it in Editor Settings or the project's overrides."
+)]
 pub struct BadSetting {
     key: String,
     value: Value,
@@ -62,7 +64,9 @@ impl Default for Settings {
 impl Settings {
     /// Each key, without the prefix, and its default.
     pub fn defaults() -> Map<String, Value> {
-        serde_json::to_value(Self::default()).and_then(serde_json::from_value).expect("settings are a JSON object")
+        serde_json::to_value(Self::default())
+            .and_then(serde_json::from_value)
+            .expect("settings are a JSON object")
     }
 
     pub fn read(stored: impl Fn(&str) -> Value) -> Result<Self, BadSetting> {
@@ -80,7 +84,12 @@ impl Settings {
                 {
                     text.trim().into()
                 }
-                (_, value) => return Err(BadSetting { key: key.clone(), value }),
+                (_, value) => {
+                    return Err(BadSetting {
+                        key: key.clone(),
+                        value,
+                    });
+                }
             };
         }
         Ok(Self::deserialize(Value::Object(values)).expect("each value has its default's type"))
@@ -91,10 +100,16 @@ impl Settings {
 pub fn help(key: &str) -> &'static str {
     match key {
         "fast_model" => "The model for short, simple requests. codex-default lets Codex choose.",
-        "deep_model" => "The model for long or involved requests, escalations, and the closers /1# to /4#.",
+        "deep_model" => {
+            "The model for long or involved requests, escalations, and the closers /1# to /4#."
+        }
         "fast_reasoning_effort" => "How long the fast model thinks. Lower is quicker and cheaper.",
-        "deep_reasoning_effort" => "How long the deep model thinks, unless the closer says otherwise.",
-        "use_codex_fast_tier" => "Ask for quicker service where the model offers it. It costs more credits.",
+        "deep_reasoning_effort" => {
+            "How long the deep model thinks, unless the closer says otherwise."
+        }
+        "use_codex_fast_tier" => {
+            "Ask for quicker service where the model offers it. It costs more credits."
+        }
         "keep_warm" => {
             "Keep Codex running between requests, so that they start at once and code streams in.\n\
              It takes some memory, and stops after ten idle minutes."
@@ -111,21 +126,37 @@ mod tests {
     use super::*;
 
     fn with(key: &str, value: Value) -> Result<Settings, BadSetting> {
-        Settings::read(|asked| if asked == key { value.clone() } else { Value::Null })
+        Settings::read(|asked| {
+            if asked == key {
+                value.clone()
+            } else {
+                Value::Null
+            }
+        })
     }
 
     #[test]
     fn values_as_people_store_them() {
-        assert_eq!(with("codex_executable", json!(" ")), Ok(Settings::default()));
+        assert_eq!(
+            with("codex_executable", json!(" ")),
+            Ok(Settings::default())
+        );
         assert_eq!(with("fast_model", json!(" m ")).unwrap().fast_model, "m");
-        assert_eq!(with("request_timeout_sec", json!(20.0)).unwrap().request_timeout_sec, 20);
+        assert_eq!(
+            with("request_timeout_sec", json!(20.0))
+                .unwrap()
+                .request_timeout_sec,
+            20
+        );
     }
 
     #[test]
     fn a_wrong_value_is_named() {
-        for (key, value) in
-            [("web_search_mode", json!("off")), ("use_git", json!("yes")), ("request_timeout_sec", json!(0))]
-        {
+        for (key, value) in [
+            ("web_search_mode", json!("off")),
+            ("use_git", json!("yes")),
+            ("request_timeout_sec", json!(0)),
+        ] {
             assert!(with(key, value).unwrap_err().to_string().contains(key));
         }
     }

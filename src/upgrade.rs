@@ -20,10 +20,16 @@ pub fn keep_edited_context(project: &Path) -> io::Result<Vec<String>> {
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     let was_unzipped = project.join(FLAG).exists();
     let mut restored = Vec::new();
-    for original in if_present(fs::read_dir(project.join(ORIGINALS)))?.into_iter().flatten() {
+    for original in if_present(fs::read_dir(project.join(ORIGINALS)))?
+        .into_iter()
+        .flatten()
+    {
         let original = original?;
         let name = original.file_name();
-        let (file, copy) = (project.join(context::FOLDER).join(&name), project.join(COPIES).join(&name));
+        let (file, copy) = (
+            project.join(context::FOLDER).join(&name),
+            project.join(COPIES).join(&name),
+        );
         let original = fs::read(original.path())?;
         let edited = if_present(fs::read(&file))?.filter(|text| clean(text) != clean(&original));
         match (edited, if_present(fs::read(&copy))?) {

@@ -23,7 +23,9 @@ pub enum Verdict {
 
 impl Judge {
     pub fn new(game: Builder) -> Self {
-        let game = game.without_addon().file("checks.gd", include_str!("checks.gd"));
+        let game = game
+            .without_addon()
+            .file("checks.gd", include_str!("checks.gd"));
         let game = game.project_settings("[autoload]\nChecks=\"*res://checks.gd\"");
         let judge = Self(game.sandbox().expect("the game can be copied"));
         // Only an import makes the scripts' class names known.
@@ -40,7 +42,9 @@ impl Judge {
         fs::write(&script, saved).expect("the copy is writable");
         match log {
             None => Verdict::Hangs,
-            Some(log) if log.contains("Parse Error") || log.contains("Compile Error") => Verdict::DoesNotCompile,
+            Some(log) if log.contains("Parse Error") || log.contains("Compile Error") => {
+                Verdict::DoesNotCompile
+            }
             Some(log) if log.contains("SCRIPT ERROR") => Verdict::RaisesAnError,
             Some(log) if log.contains("Check passed: true") => Verdict::Passes,
             Some(_) => Verdict::FailsTheCheck,
@@ -52,7 +56,11 @@ impl Judge {
         let path = self.0.temporary.join("game.log");
         let log = File::create(&path).expect("the copy is writable");
         let mut command = self.0.godot().expect("Godot can be installed");
-        command.arg("--headless").args(arguments).stdout(log.try_clone().expect("a file can be shared")).stderr(log);
+        command
+            .arg("--headless")
+            .args(arguments)
+            .stdout(log.try_clone().expect("a file can be shared"))
+            .stderr(log);
         let mut godot = command.spawn().expect("Godot starts");
         let ended = eventually(PATIENCE, || matches!(godot.try_wait(), Ok(Some(_))));
         godot.kill().and(godot.wait()).expect("Godot ends");

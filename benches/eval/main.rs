@@ -24,20 +24,37 @@ fn main() -> ExitCode {
     let passed = if std::env::args().any(|argument| argument == "--scripted") {
         println!("Scripted: no model answers, so this tests Godex and the checks.");
         let rig = Rig::start(game());
-        steps.for_each(|step| rig.reply(json!({ "code": step.code, "declarations": step.declarations })));
+        steps.for_each(|step| {
+            rig.reply(json!({ "code": step.code, "declarations": step.declarations }))
+        });
         evaluate(&rig)
     } else {
-        let codex = which::which("codex").expect("the evaluation needs `codex` on the PATH, signed in");
+        let codex =
+            which::which("codex").expect("the evaluation needs `codex` on the PATH, signed in");
         eprintln!(
             "This sends {} real requests, and any repairs, on your own Codex sign-in, and SPENDS CREDITS.\n\
              It also runs the code that the model writes. Press Enter to go on.",
             steps.count()
         );
-        assert!(std::io::stdin().read_line(&mut String::new()).is_ok_and(|read| read > 0), "Nothing was sent.");
-        evaluate(&game().with_users_sign_in().setting("GodexCLI/codex_executable", codex).start())
+        assert!(
+            std::io::stdin()
+                .read_line(&mut String::new())
+                .is_ok_and(|read| read > 0),
+            "Nothing was sent."
+        );
+        evaluate(
+            &game()
+                .with_users_sign_in()
+                .setting("GodexCLI/codex_executable", codex)
+                .start(),
+        )
     };
     println!("\n{passed} of {} tasks passed.", TASKS.len());
-    if passed == TASKS.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if passed == TASKS.len() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 fn game() -> Builder {
@@ -50,15 +67,30 @@ fn evaluate(editor: &Editor) -> usize {
     let passes = |task: &&Task| {
         let before = starting_text(editor, task);
         let untouched = judge.verdict(task, &before);
-        assert!(untouched != Verdict::Passes, "{} passes untouched. `git restore examples` starts over.", task.check);
+        assert!(
+            untouched != Verdict::Passes,
+            "{} passes untouched. `git restore examples` starts over.",
+            task.check
+        );
         editor.open_existing(task.script);
         editor.run_with("edit.text = args\nawait d.frames(2)", &before);
-        let reports: Vec<_> = task.steps.iter().map(|step| perform(editor, step)).collect();
+        let reports: Vec<_> = task
+            .steps
+            .iter()
+            .map(|step| perform(editor, step))
+            .collect();
         let after = editor.text();
         let verdict = judge.verdict(task, &after);
-        println!("\n{}: {verdict} (untouched, it {untouched})\n{}", task.check, reports.join("\n"));
+        println!(
+            "\n{}: {verdict} (untouched, it {untouched})\n{}",
+            task.check,
+            reports.join("\n")
+        );
         if verdict != Verdict::Passes {
-            print!("{}", similar::TextDiff::from_lines(&before, &after).unified_diff());
+            print!(
+                "{}",
+                similar::TextDiff::from_lines(&before, &after).unified_diff()
+            );
         }
         editor.run_with("edit.text = args", saved_text(editor, task));
         verdict == Verdict::Passes
@@ -73,8 +105,12 @@ fn saved_text(editor: &Editor, task: &Task) -> String {
 /// The tour's notes are left out, as they read like requests.
 fn starting_text(editor: &Editor, task: &Task) -> String {
     let saved = saved_text(editor, task);
-    let code = saved.lines().filter(|line| !line.trim_start().starts_with('#'));
-    code.chain(task.added.lines()).flat_map(|line| [line, "\n"]).collect()
+    let code = saved
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
+    code.chain(task.added.lines())
+        .flat_map(|line| [line, "\n"])
+        .collect()
 }
 
 /// Returns Godex's report.
@@ -106,7 +142,11 @@ fn perform(editor: &Editor, step: &Step) -> String {
 /// The number and length of the first line that starts so, after its indent.
 fn find(editor: &Editor, start: &str) -> (usize, usize) {
     let text = editor.text();
-    let found = text.lines().enumerate().find(|(_, line)| line.trim_start().starts_with(start));
-    let (number, line) = found.unwrap_or_else(|| panic!("No line starts with `{start}` in:\n{text}"));
+    let found = text
+        .lines()
+        .enumerate()
+        .find(|(_, line)| line.trim_start().starts_with(start));
+    let (number, line) =
+        found.unwrap_or_else(|| panic!("No line starts with `{start}` in:\n{text}"));
     (number, line.chars().count())
 }

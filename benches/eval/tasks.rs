@@ -25,14 +25,22 @@ pub enum Action {
     Shortcut(&'static str),
 }
 
-const PLAYER: Task = Task { check: "", script: "res://player.gd", added: "", steps: &[] };
+const PLAYER: Task = Task {
+    check: "",
+    script: "res://player.gd",
+    added: "",
+    steps: &[],
+};
 const MOVEMENT: &str = "velocity = direction";
 
 pub const TASKS: [Task; 10] = [
     Task {
         check: "faces_travel",
         steps: &[Step {
-            actions: &[Below(MOVEMENT, "#I turn Body to the direction of travel, and leave it so on stopping /#")],
+            actions: &[Below(
+                MOVEMENT,
+                "#I turn Body to the direction of travel, and leave it so on stopping /#",
+            )],
             code: "if direction != Vector2.ZERO:\n\t%Body.rotation = direction.angle()",
             declarations: &[],
         }],
@@ -58,7 +66,10 @@ pub const TASKS: [Task; 10] = [
         check: "is_safe_after_a_hit",
         steps: &[Step {
             actions: &[
-                Above("func take_damage", "#F play the hurt animation, and ignore further damage for one second"),
+                Above(
+                    "func take_damage",
+                    "#F play the hurt animation, and ignore further damage for one second",
+                ),
                 Below("health -= amount", "/#"),
             ],
             code: "func take_damage(amount: int) -> void:\n\tif _is_safe:\n\t\treturn\n\thealth -= amount\n\t\
@@ -71,7 +82,10 @@ pub const TASKS: [Task; 10] = [
     Task {
         check: "dies_once",
         steps: &[Step {
-            actions: &[Above("func take_damage", "#F stop at zero, and emit a new signal died, only once /#")],
+            actions: &[Above(
+                "func take_damage",
+                "#F stop at zero, and emit a new signal died, only once /#",
+            )],
             code: "func take_damage(amount: int) -> void:\n\tif health <= 0:\n\t\treturn\n\t\
                    health = maxi(health - amount, 0)\n\tif health == 0:\n\t\tdied.emit()",
             declarations: &["signal died"],
@@ -90,7 +104,10 @@ pub const TASKS: [Task; 10] = [
     Task {
         check: "adds_the_bonus",
         steps: &[Step {
-            actions: &[Below("func reward", "#I add the bonus in @res://score.gd at full health /#")],
+            actions: &[Below(
+                "func reward",
+                "#I add the bonus in @res://score.gd at full health /#",
+            )],
             code: "if health == MAX_HEALTH:\n\tScore.add(Score.FULL_HEALTH_BONUS)",
             declarations: &[],
         }],
@@ -99,7 +116,10 @@ pub const TASKS: [Task; 10] = [
     Task {
         check: "finds_the_nearest_coin",
         steps: &[Step {
-            actions: &[Above("func is_alive", "#I nearest_coin(), null if there is none /#")],
+            actions: &[Above(
+                "func is_alive",
+                "#I nearest_coin(), null if there is none /#",
+            )],
             code: "func nearest_coin() -> Coin:\n\tvar nearest: Coin = null\n\tvar least := INF\n\t\
                    for coin: Coin in get_tree().get_nodes_in_group(\"coins\"):\n\t\t\
                    var distance := global_position.distance_to(coin.global_position)\n\t\tif distance < least:\n\t\t\t\
@@ -123,7 +143,10 @@ pub const TASKS: [Task; 10] = [
         script: "res://saw.gd",
         added: "",
         steps: &[Step {
-            actions: &[Above("func _physics_process", "#F stand still while an exported frozen is true /#")],
+            actions: &[Above(
+                "func _physics_process",
+                "#F stand still while an exported frozen is true /#",
+            )],
             code: "func _physics_process(delta: float) -> void:\n\tif frozen:\n\t\treturn\n\t_time += delta\n\t\
                    rotation = _time * TAU\n\tposition.y = _middle + sin(_time * pace) * SWING",
             declarations: &["@export var frozen := false"],
@@ -134,7 +157,10 @@ pub const TASKS: [Task; 10] = [
         script: "res://score.gd",
         added: "",
         steps: &[Step {
-            actions: &[Above("func reset", "#I save_best() and load_best(), with a file in the user folder /#")],
+            actions: &[Above(
+                "func reset",
+                "#I save_best() and load_best(), with a file in the user folder /#",
+            )],
             code: "func save_best() -> void:\n\tvar file := ConfigFile.new()\n\tfile.set_value(\"score\", \"best\", best)\n\t\
                    file.save(SAVE_PATH)\n\n\nfunc load_best() -> void:\n\tvar file := ConfigFile.new()\n\t\
                    if file.load(SAVE_PATH) == OK:\n\t\tbest = file.get_value(\"score\", \"best\", 0)",

@@ -24,12 +24,23 @@ pub type ClassQuestions = mpsc::UnboundedReceiver<ClassQuestion>;
 
 pub enum ClassQuestion {
     /// What `class` itself declares; `None` if the engine has no such class.
-    Describe { class: String, reply: oneshot::Sender<Option<Class>> },
+    Describe {
+        class: String,
+        reply: oneshot::Sender<Option<Class>>,
+    },
     /// How GDScript would declare a member of `class` itself. Apart from `Describe`, as all of them would take a frame.
-    Signature { class: String, member: String, reply: oneshot::Sender<Option<String>> },
+    Signature {
+        class: String,
+        member: String,
+        reply: oneshot::Sender<Option<String>>,
+    },
     /// Whether `class`, one of its ancestors or one of its descendants has the member. A class that the engine lacks
     /// stands for `Object`.
-    MayHave { class: String, member: String, reply: oneshot::Sender<bool> },
+    MayHave {
+        class: String,
+        member: String,
+        reply: oneshot::Sender<bool>,
+    },
 }
 
 #[derive(Debug, Clone)]
@@ -45,9 +56,19 @@ impl Classes {
         let (mut class, mut members) = (class.to_owned(), Vec::new());
         while !class.is_empty() {
             let (reply, answer) = oneshot::channel();
-            let question = ClassQuestion::Describe { class: class.clone(), reply };
-            let Some(Some(found)) = self.send(question, answer).await else { break };
-            members.extend(found.members.into_iter().map(|member| (member, class.clone())));
+            let question = ClassQuestion::Describe {
+                class: class.clone(),
+                reply,
+            };
+            let Some(Some(found)) = self.send(question, answer).await else {
+                break;
+            };
+            members.extend(
+                found
+                    .members
+                    .into_iter()
+                    .map(|member| (member, class.clone())),
+            );
             class = found.parent;
         }
         members
@@ -55,13 +76,32 @@ impl Classes {
 
     pub(super) async fn signature(&self, class: String, member: String) -> Option<String> {
         let (reply, answer) = oneshot::channel();
-        self.send(ClassQuestion::Signature { class, member, reply }, answer).await?
+        self.send(
+            ClassQuestion::Signature {
+                class,
+                member,
+                reply,
+            },
+            answer,
+        )
+        .await?
     }
 
     /// The question goes out before this is awaited, so that one frame can answer many.
-    pub(super) fn may_have(&self, class: &str, member: &str) -> impl Future<Output = Option<bool>> + use<> {
+    pub(super) fn may_have(
+        &self,
+        class: &str,
+        member: &str,
+    ) -> impl Future<Output = Option<bool>> + use<> {
         let (reply, answer) = oneshot::channel();
-        self.send(ClassQuestion::MayHave { class: class.to_owned(), member: member.to_owned(), reply }, answer)
+        self.send(
+            ClassQuestion::MayHave {
+                class: class.to_owned(),
+                member: member.to_owned(),
+                reply,
+            },
+            answer,
+        )
     }
 
     fn send<T>(

@@ -93,9 +93,18 @@ impl Plan {
         for (source, other) in [(before, after), (after, before)] {
             let texts: HashSet<_> = other.parts.iter().map(|part| part.text_hash).collect();
             let heads: HashSet<_> = other.parts.iter().map(|part| part.head_hash).collect();
-            for part in source.parts.iter().filter(|part| !texts.contains(&part.text_hash)) {
+            for part in source
+                .parts
+                .iter()
+                .filter(|part| !texts.contains(&part.text_hash))
+            {
                 whole.insert(part.text_hash);
-                affected.extend(part.names.iter().map(String::as_str).filter(|_| !heads.contains(&part.head_hash)));
+                affected.extend(
+                    part.names
+                        .iter()
+                        .map(String::as_str)
+                        .filter(|_| !heads.contains(&part.head_hash)),
+                );
             }
         }
         for _ in 0..AFFECT_PASSES {
@@ -111,15 +120,23 @@ impl Plan {
         }
         // A changed base class or inner class can break anything.
         let (old_frame, new_frame) = (before.frame(), after.frame());
-        let reframed = !old_frame.is_subset(&new_frame) || before.outline.extends != after.outline.extends;
+        let reframed =
+            !old_frame.is_subset(&new_frame) || before.outline.extends != after.outline.extends;
         for part in &after.parts {
-            let is_written = written.iter().any(|lines| lines.start < part.lines.end && part.lines.start < lines.end);
+            let is_written = written
+                .iter()
+                .any(|lines| lines.start < part.lines.end && part.lines.start < lines.end);
             if reframed || is_written || after.mentions(part, &affected) {
                 whole.insert(part.text_hash);
             }
         }
-        let needed = (after.script.lines.len() > PRUNE_ABOVE_LINES)
-            .then(|| [before, after].iter().flat_map(|source| source.needed(&whole)).map(str::to_owned).collect());
+        let needed = (after.script.lines.len() > PRUNE_ABOVE_LINES).then(|| {
+            [before, after]
+                .iter()
+                .flat_map(|source| source.needed(&whole))
+                .map(str::to_owned)
+                .collect()
+        });
         Self { whole, needed }
     }
 }
@@ -130,7 +147,12 @@ impl<'a> Source<'a> {
         let outline = outline(&script);
         let mut parts = Vec::new();
         collect_parts(&script, &outline.members, false, &mut parts);
-        Self { text, script, outline, parts }
+        Self {
+            text,
+            script,
+            outline,
+            parts,
+        }
     }
 
     /// The line without its indent and comment.
@@ -145,33 +167,45 @@ impl<'a> Source<'a> {
 
     /// The names of all members, those of inner classes included.
     pub fn declared(&self) -> HashSet<&str> {
-        self.parts.iter().flat_map(|part| &part.names).map(String::as_str).collect()
+        self.parts
+            .iter()
+            .flat_map(|part| &part.names)
+            .map(String::as_str)
+            .collect()
     }
 
     /// The headers of blocks with nothing in them, which is what a blanked marker leaves.
     pub fn empty_blocks(&self) -> HashSet<&'a str> {
-        (0..self.script.lines.len()).filter(|line| self.opens_empty_block(*line)).map(|line| self.code(line)).collect()
+        (0..self.script.lines.len())
+            .filter(|line| self.opens_empty_block(*line))
+            .map(|line| self.code(line))
+            .collect()
     }
 
     /// `may_fill` says whether an empty block that opens on a line gets a `pass`.
     pub fn excerpt(&self, plan: &Plan, may_fill: impl Fn(usize) -> bool) -> Excerpt<'_> {
-        let mut excerpt = Excerpt { source: self, lines: Vec::new() };
+        let mut excerpt = Excerpt {
+            source: self,
+            lines: Vec::new(),
+        };
         let mut at = 0;
         for part in &self.parts {
             excerpt.copy(at..part.lines.start, Origin::Line, &may_fill);
             at = part.lines.end;
             let is_whole = plan.whole.contains(&part.text_hash);
-            let is_needed =
-                plan.needed.as_ref().is_none_or(|needed| part.names.iter().any(|name| needed.contains(name)));
+            let is_needed = plan
+                .needed
+                .as_ref()
+                .is_none_or(|needed| part.names.iter().any(|name| needed.contains(name)));
             match part.stub {
                 _ if !is_whole && !is_needed && !part.opens_class => {}
                 Some(stub) if !is_whole => {
                     excerpt.copy(part.head.clone(), Origin::Stub, &|_| true);
                     let body = self.script.lines[part.head.end..part.lines.end].iter();
                     let first = body.filter(|line| line.starts_statement()).take(1);
-                    excerpt
-                        .lines
-                        .extend(first.map(|line| (Origin::Stub(part.head.end), line.indent().to_owned() + stub)));
+                    excerpt.lines.extend(first.map(|line| {
+                        (Origin::Stub(part.head.end), line.indent().to_owned() + stub)
+                    }));
                 }
                 _ => excerpt.copy(part.lines.clone(), Origin::Line, &may_fill),
             }
@@ -185,23 +219,38 @@ impl<'a> Source<'a> {
         if !lines[line].text.contains(':') || lines.get(line + 1).is_some_and(Line::continues) {
             return false;
         }
-        let next = || lines[line + 1..].iter().find(|next| next.starts_statement());
+        let next = || {
+            lines[line + 1..]
+                .iter()
+                .find(|next| next.starts_statement())
+        };
         self.code(line).ends_with(':')
             && next().is_none_or(|next| next.depth() <= lines[self.statement_start(line)].depth())
     }
 
     fn words_in(&self, lines: Range<usize>) -> impl Iterator<Item = &'a str> {
-        self.script.lines[lines].iter().flat_map(|line| words(line.text))
+        self.script.lines[lines]
+            .iter()
+            .flat_map(|line| words(line.text))
     }
 
     fn mentions(&self, part: &Part, names: &HashSet<&str>) -> bool {
-        !names.is_empty() && self.words_in(part.lines.clone()).any(|word| names.contains(word))
+        !names.is_empty()
+            && self
+                .words_in(part.lines.clone())
+                .any(|word| names.contains(word))
     }
 
     /// The code that is in no member: the script's header, inner classes' headers and annotations that stand alone.
     fn frame(&self) -> HashSet<&'a str> {
-        let starts = [0].into_iter().chain(self.parts.iter().map(|part| part.lines.end));
-        let ends = self.parts.iter().map(|part| part.lines.start).chain([self.script.lines.len()]);
+        let starts = [0]
+            .into_iter()
+            .chain(self.parts.iter().map(|part| part.lines.end));
+        let ends = self
+            .parts
+            .iter()
+            .map(|part| part.lines.start)
+            .chain([self.script.lines.len()]);
         starts
             .zip(ends)
             .flat_map(|(start, end)| start..end)
@@ -214,9 +263,17 @@ impl<'a> Source<'a> {
     fn needed(&self, whole: &HashSet<u64>) -> HashSet<&'a str> {
         let mut declaring: HashMap<&str, Vec<&Part>> = HashMap::new();
         let mut waiting: Vec<_> = self.frame().into_iter().flat_map(words).collect();
-        let kept = |part: &Part| if part.stub.is_some() { part.head.clone() } else { part.lines.clone() };
+        let kept = |part: &Part| {
+            if part.stub.is_some() {
+                part.head.clone()
+            } else {
+                part.lines.clone()
+            }
+        };
         for part in &self.parts {
-            part.names.iter().for_each(|name| declaring.entry(name).or_default().push(part));
+            part.names
+                .iter()
+                .for_each(|name| declaring.entry(name).or_default().push(part));
             if whole.contains(&part.text_hash) {
                 waiting.extend(self.words_in(part.lines.clone()));
             } else if part.opens_class {
@@ -228,7 +285,13 @@ impl<'a> Source<'a> {
         let mut needed = HashSet::new();
         while let Some(word) = waiting.pop() {
             needed.insert(word);
-            waiting.extend(declaring.remove(word).into_iter().flatten().flat_map(|part| self.words_in(kept(part))));
+            waiting.extend(
+                declaring
+                    .remove(word)
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|part| self.words_in(kept(part))),
+            );
         }
         needed
     }
@@ -243,16 +306,29 @@ fn collect_parts(script: &Script, members: &[Member], is_inner: bool, parts: &mu
         let is_function = member.kind == Kind::Function;
         let body = body_start(script, &member.lines).filter(|_| is_function);
         let head = member.lines.start..body.unwrap_or(member.lines.end);
-        let has = |keyword| script.lines[head.end..member.lines.end].iter().any(|line| has_keyword(line, keyword));
+        let has = |keyword| {
+            script.lines[head.end..member.lines.end]
+                .iter()
+                .any(|line| has_keyword(line, keyword))
+        };
         // An `await` changes how a function must be called, unless it is in a lambda.
-        let stub = body.and(if has("await") { (!has("func")).then_some("await null") } else { Some("pass") });
+        let stub = body.and(if has("await") {
+            (!has("func")).then_some("await null")
+        } else {
+            Some("pass")
+        });
         let hash = |lines: &Range<usize>| {
             let mut hasher = DefaultHasher::new();
-            script.lines[lines.clone()].iter().for_each(|line| line.text.hash(&mut hasher));
+            script.lines[lines.clone()]
+                .iter()
+                .for_each(|line| line.text.hash(&mut hasher));
             stub.hash(&mut hasher);
             hasher.finish()
         };
-        let names = [member].into_iter().chain(&member.members).map(|member| member.name.clone());
+        let names = [member]
+            .into_iter()
+            .chain(&member.members)
+            .map(|member| member.name.clone());
         parts.push(Part {
             text_hash: hash(&member.lines),
             head_hash: hash(&head),
@@ -268,13 +344,21 @@ fn collect_parts(script: &Script, members: &[Member], is_inner: bool, parts: &mu
 
 /// `None` for a function on one line, an abstract one or one with a broken header.
 fn body_start(script: &Script, function: &Range<usize>) -> Option<usize> {
-    let header = function.clone().find(|line| script.lines[*line].starts_function())?;
-    script.opens_block(header).then(|| script.logical_line(header).end.min(function.end))
+    let header = function
+        .clone()
+        .find(|line| script.lines[*line].starts_function())?;
+    script
+        .opens_block(header)
+        .then(|| script.logical_line(header).end.min(function.end))
 }
 
 impl Excerpt<'_> {
     pub fn text(&self) -> String {
-        self.lines.iter().flat_map(|(_, text)| [text, "\n"]).chain([END, "\n"]).collect()
+        self.lines
+            .iter()
+            .flat_map(|(_, text)| [text, "\n"])
+            .chain([END, "\n"])
+            .collect()
     }
 
     pub fn with_probes(&self, mut probes: Vec<Probe>) -> Self {
@@ -284,20 +368,39 @@ impl Excerpt<'_> {
         for (origin, text) in &self.lines {
             if let Origin::Line(line) | Origin::Filled(line) = *origin {
                 while let Some(probe) = probes.next_if(|probe| probe.before <= line) {
-                    lines.extend((probe.before == line).then_some((Origin::Probe(probe.id), probe.text)));
+                    lines.extend(
+                        (probe.before == line).then_some((Origin::Probe(probe.id), probe.text)),
+                    );
                 }
             }
             lines.push((*origin, text.clone()));
         }
-        Self { source: self.source, lines }
+        Self {
+            source: self.source,
+            lines,
+        }
     }
 
     pub fn read(&self, answer: &[Diagnostic]) -> Compiled {
-        static AT_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"at line (\d+)( in the base class)?"));
-        let analysed = answer.iter().any(|diagnostic| diagnostic.message.contains(END_ERROR));
-        let filled = |(origin, _): &(Origin, _)| if let Origin::Filled(line) = origin { Some(*line) } else { None };
+        static AT_LINE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"at line (\d+)( in the base class)?"));
+        let analysed = answer
+            .iter()
+            .any(|diagnostic| diagnostic.message.contains(END_ERROR));
+        let filled = |(origin, _): &(Origin, _)| {
+            if let Origin::Filled(line) = origin {
+                Some(*line)
+            } else {
+                None
+            }
+        };
         let filled = self.lines.iter().filter_map(filled).collect();
-        let mut compiled = Compiled { diagnostics: Vec::new(), analysed, probes: Vec::new(), filled };
+        let mut compiled = Compiled {
+            diagnostics: Vec::new(),
+            analysed,
+            probes: Vec::new(),
+            filled,
+        };
         for diagnostic in answer {
             match self.lines.get(diagnostic.line) {
                 Some((Origin::Probe(id), _)) if !diagnostic.message.starts_with("Unreachable") => {
@@ -309,28 +412,44 @@ impl Excerpt<'_> {
                 _ if self.is_used_elsewhere(&diagnostic.message) => {}
                 _ => {
                     let renumber = |found: &Captures| match found[1].parse::<usize>() {
-                        Ok(line) if found.get(2).is_none() => format!("at line {}", self.line(line.max(1) - 1) + 1),
+                        Ok(line) if found.get(2).is_none() => {
+                            format!("at line {}", self.line(line.max(1) - 1) + 1)
+                        }
                         _ => found[0].to_owned(),
                     };
                     let message = AT_LINE.replace(&diagnostic.message, renumber).into_owned();
-                    compiled.diagnostics.push(Diagnostic { line: self.line(diagnostic.line), message, ..*diagnostic });
+                    compiled.diagnostics.push(Diagnostic {
+                        line: self.line(diagnostic.line),
+                        message,
+                        ..*diagnostic
+                    });
                 }
             }
         }
         compiled
     }
 
-    fn copy(&mut self, lines: Range<usize>, origin: fn(usize) -> Origin, may_fill: &dyn Fn(usize) -> bool) {
+    fn copy(
+        &mut self,
+        lines: Range<usize>,
+        origin: fn(usize) -> Origin,
+        may_fill: &dyn Fn(usize) -> bool,
+    ) {
         let source = self.source;
         for index in lines {
             let line = &source.script.lines[index];
             let code = line.without_comment();
             if source.opens_empty_block(index) && may_fill(index) {
-                let origin = if let Origin::Line(_) = origin(index) { Origin::Filled(index) } else { origin(index) };
+                let origin = if let Origin::Line(_) = origin(index) {
+                    Origin::Filled(index)
+                } else {
+                    origin(index)
+                };
                 let header = &source.script.lines[source.statement_start(index)];
                 if has_keyword(header, "match") {
                     let indent = header.indent().repeat(2);
-                    self.lines.extend([(origin, code.to_owned()), (origin, indent + "_: pass")]);
+                    self.lines
+                        .extend([(origin, code.to_owned()), (origin, indent + "_: pass")]);
                 } else {
                     self.lines.push((origin, format!("{code} pass")));
                 }
@@ -346,14 +465,21 @@ impl Excerpt<'_> {
             Origin::Line(line) | Origin::Stub(line) | Origin::Filled(line) => Some(line),
             Origin::Probe(_) => None,
         };
-        self.lines[..self.lines.len().min(line.saturating_add(1))].iter().rev().find_map(own).unwrap_or(0)
+        self.lines[..self.lines.len().min(line.saturating_add(1))]
+            .iter()
+            .rev()
+            .find_map(own)
+            .unwrap_or(0)
     }
 
     /// Godot calls a member unused when its only uses were left out.
     fn is_used_elsewhere(&self, message: &str) -> bool {
-        static UNUSED: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"The (?:class variable|signal) "(\w+)" is declared but never"#));
-        let Some(unused) = UNUSED.captures(message) else { return false };
+        static UNUSED: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r#"The (?:class variable|signal) "(\w+)" is declared but never"#)
+        });
+        let Some(unused) = UNUSED.captures(message) else {
+            return false;
+        };
         let uses = |text| words(text).filter(|word| *word == &unused[1]).count();
         let kept: usize = self.lines.iter().map(|(_, text)| uses(text)).sum();
         uses(self.source.text) > kept
@@ -362,6 +488,8 @@ impl Excerpt<'_> {
 
 impl Compiled {
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error)
+        self.diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity == Severity::Error)
     }
 }

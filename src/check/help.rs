@@ -46,8 +46,13 @@ impl Help<'_> {
         error.help = match Complaint::read(&message) {
             _ if message.contains("Did you mean") => None,
             // Godot's name for any engine class or singleton that is used as a value.
-            Complaint::Missing { name, class: class @ "GDScriptNativeClass" } => {
-                let Some(access) = self.access(error.line, name) else { return };
+            Complaint::Missing {
+                name,
+                class: class @ "GDScriptNativeClass",
+            } => {
+                let Some(access) = self.access(error.line, name) else {
+                    return;
+                };
                 error.message = message.replace(class, &access.receiver);
                 self.nearest_members(&access.receiver, name).await
             }
@@ -64,27 +69,41 @@ impl Help<'_> {
             None => "self",
         };
         let name = if name == "new" { "_init" } else { name };
-        let member = self.members(class).await.into_iter().find(|member| member.name == name)?;
-        Some(format!("Its signature is `{}`.", self.describe(member).await))
+        let member = self
+            .members(class)
+            .await
+            .into_iter()
+            .find(|member| member.name == name)?;
+        Some(format!(
+            "Its signature is `{}`.",
+            self.describe(member).await
+        ))
     }
 
     async fn describe(&self, ClassMember { name, declared }: ClassMember) -> String {
         match declared {
             Declared::As(signature) => signature,
-            Declared::In(class) => self.classes.signature(class, name.clone()).await.unwrap_or(name),
+            Declared::In(class) => self
+                .classes
+                .signature(class, name.clone())
+                .await
+                .unwrap_or(name),
         }
     }
 
     /// An error about an argument is on the argument's line, which may be below the call's.
     fn access(&self, line: usize, name: &str) -> Option<&Access<'_>> {
         let lines = self.edit.after.statement_start(line)..=line;
-        self.accesses.iter().find(|access| access.name == name && lines.contains(&access.line))
+        self.accesses
+            .iter()
+            .find(|access| access.name == name && lines.contains(&access.line))
     }
 
     pub async fn nearest_members(&self, class: &str, name: &str) -> Option<String> {
         let members = self.members(class).await;
         // ClassDB does not list the members of built-in types, so there the new name cannot be confirmed.
-        let fits = |new: &str| members.is_empty() || members.iter().any(|member| member.name == new);
+        let fits =
+            |new: &str| members.is_empty() || members.iter().any(|member| member.name == new);
         if let Some((_, new)) = RENAMED.iter().find(|(old, new)| *old == name && fits(new)) {
             return Some(format!("Godot 4 calls it `{new}`."));
         }
@@ -102,16 +121,32 @@ impl Help<'_> {
             name: member.name.clone(),
             declared: Declared::As(member.signature.clone()),
         };
-        let is_self = class == "self" || class == self.edit.path || outline.class_name.as_deref() == Some(class);
-        let inner = outline.members.iter().find(|member| member.name == class && !member.members.is_empty());
+        let is_self = class == "self"
+            || class == self.edit.path
+            || outline.class_name.as_deref() == Some(class);
+        let inner = outline
+            .members
+            .iter()
+            .find(|member| member.name == class && !member.members.is_empty());
         let mut members: Vec<_> = match inner {
             Some(inner) => inner.members.iter().map(own).collect(),
-            None => outline.members.iter().filter(|_| is_self).map(own).collect(),
+            None => outline
+                .members
+                .iter()
+                .filter(|_| is_self)
+                .map(own)
+                .collect(),
         };
         let class = if is_self { "self" } else { class };
         members.extend(known.members_of(class).iter().map(own));
-        let inherited = self.classes.members(known.engine_base_of(class).as_deref().unwrap_or(class)).await;
-        members.extend(inherited.into_iter().map(|(name, class)| ClassMember { name, declared: Declared::In(class) }));
+        let inherited = self
+            .classes
+            .members(known.engine_base_of(class).as_deref().unwrap_or(class))
+            .await;
+        members.extend(inherited.into_iter().map(|(name, class)| ClassMember {
+            name,
+            declared: Declared::In(class),
+        }));
         members
     }
 }
@@ -119,11 +154,23 @@ impl Help<'_> {
 /// The few `items` whose names are most like `wrong`, best first.
 pub fn nearest<T>(wrong: &str, items: Vec<T>, name: impl Fn(&T) -> &str) -> Vec<T> {
     let mut seen = HashSet::new();
-    let items = items.into_iter().filter(|item| name(item) != wrong && seen.insert(name(item).to_owned()));
-    let mut scored: Vec<_> = items.map(|item| (likeness(wrong, name(&item)), item)).collect();
+    let items = items
+        .into_iter()
+        .filter(|item| name(item) != wrong && seen.insert(name(item).to_owned()));
+    let mut scored: Vec<_> = items
+        .map(|item| (likeness(wrong, name(&item)), item))
+        .collect();
     scored.sort_by(|(first, _), (second, _)| second.total_cmp(first));
-    let least = scored.first().map_or(0.0, |(best, _)| best - 0.2).max(LEAST_LIKENESS);
-    scored.into_iter().take(NEAREST).filter(|(score, _)| *score >= least).map(|(_, item)| item).collect()
+    let least = scored
+        .first()
+        .map_or(0.0, |(best, _)| best - 0.2)
+        .max(LEAST_LIKENESS);
+    scored
+        .into_iter()
+        .take(NEAREST)
+        .filter(|(score, _)| *score >= least)
+        .map(|(_, item)| item)
+        .collect()
 }
 
 /// From 0 to 1. Godot 4 added or dropped a word in many names, as in `rect_size` and `change_scene_to_file`, and a

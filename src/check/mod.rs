@@ -80,7 +80,9 @@ pub enum Severity {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Unavailable {
-    #[error("Godot's language server is not on port {0}. See Network > Language Server in Editor Settings.")]
+    #[error(
+        "Godot's language server is not on port {0}. See Network > Language Server in Editor Settings."
+    )]
     Refused(u16),
     #[error(
         "Port {0} belongs to another project's editor. Close that editor and restart this one, or choose another \
@@ -96,7 +98,9 @@ pub enum Unavailable {
     TooLarge,
     #[error("Godot stops at an error on line {}, before it checks the new code. Fix that first: {message}", line + 1)]
     Blocked { line: usize, message: String },
-    #[error("`{0}` comes from a script with unsaved changes, which Godot's compiler cannot see. Save that script.")]
+    #[error(
+        "`{0}` comes from a script with unsaved changes, which Godot's compiler cannot see. Save that script."
+    )]
     Unsaved(String),
     #[error("The new code uses a script that Godot cannot load. Fix or save that script: {0}")]
     BrokenDependency(String),
@@ -104,7 +108,10 @@ pub enum Unavailable {
 
 impl Checker {
     pub fn new(project: PathBuf, classes: Classes) -> Self {
-        Self { server: Server::new(&project), classes }
+        Self {
+            server: Server::new(&project),
+            classes,
+        }
     }
 
     /// Succeeds if this project's language server answers on the loopback `port`.
@@ -113,8 +120,17 @@ impl Checker {
     }
 
     /// Godot's errors and warnings for the whole of `text`, as if it were the script at `path`.
-    pub async fn diagnose(&self, port: u16, path: &str, text: &str) -> Result<Vec<Diagnostic>, Unavailable> {
-        Ok(self.server.compile(port, path, vec![without_bom(text).to_owned()]).await?.concat())
+    pub async fn diagnose(
+        &self,
+        port: u16,
+        path: &str,
+        text: &str,
+    ) -> Result<Vec<Diagnostic>, Unavailable> {
+        Ok(self
+            .server
+            .compile(port, path, vec![without_bom(text).to_owned()])
+            .await?
+            .concat())
     }
 
     /// Godot's errors and warnings in `block`. Quick in a script of any size.
@@ -129,25 +145,42 @@ impl Checker {
         let plan = Plan::new(&source, &source, std::slice::from_ref(&block));
         let excerpt = source.excerpt(&plan, |line| !block.contains(&line));
         let [compiled] = self.compile(port, path, [&excerpt]).await?;
-        Ok(compiled.diagnostics.into_iter().filter(|diagnostic| block.contains(&diagnostic.line)).collect())
+        Ok(compiled
+            .diagnostics
+            .into_iter()
+            .filter(|diagnostic| block.contains(&diagnostic.line))
+            .collect())
     }
 
     pub async fn check(&self, port: u16, candidate: &Candidate<'_>) -> Verdict {
         let edit = Edit::new(candidate);
         let mut accesses = members::accesses(&edit);
         let compiled = self.judge(port, &edit, &mut accesses).await;
-        let mut verdict = compiled.unwrap_or_else(|why| Verdict { unchecked: Some(why), ..Verdict::default() });
+        let mut verdict = compiled.unwrap_or_else(|why| Verdict {
+            unchecked: Some(why),
+            ..Verdict::default()
+        });
         verdict.errors.truncate(PROBLEM_LIMIT);
 
-        let help = Help { classes: &self.classes, edit: &edit, accesses: &accesses };
+        let help = Help {
+            classes: &self.classes,
+            edit: &edit,
+            accesses: &accesses,
+        };
         for problem in verdict.errors.iter_mut().chain(&mut verdict.doubts) {
             help.add_to(problem).await;
         }
         let mut missing = members::missing(&accesses, &edit, &self.classes).await;
         missing.retain(|(access, _)| verdict.errors.iter().all(|error| error.line != access.line));
         for (access, class) in missing.into_iter().take(PROBLEM_LIMIT) {
-            let doubt = edit.problem(access.line, format!("{class} has no member \"{}\".", access.name));
-            verdict.doubts.push(Problem { help: help.nearest_members(class, access.name).await, ..doubt });
+            let doubt = edit.problem(
+                access.line,
+                format!("{class} has no member \"{}\".", access.name),
+            );
+            verdict.doubts.push(Problem {
+                help: help.nearest_members(class, access.name).await,
+                ..doubt
+            });
         }
         verdict.doubts.extend(names::doubts(&edit));
         verdict.doubts.sort_by_key(|doubt| doubt.line);
@@ -156,11 +189,24 @@ impl Checker {
     }
 
     /// Good code takes one compile, which also reveals the types in `accesses`.
-    async fn judge(&self, port: u16, edit: &Edit<'_>, accesses: &mut [Access<'_>]) -> Result<Verdict, Unavailable> {
+    async fn judge(
+        &self,
+        port: u16,
+        edit: &Edit<'_>,
+        accesses: &mut [Access<'_>],
+    ) -> Result<Verdict, Unavailable> {
         let plan = Plan::new(&edit.before, &edit.after, edit.written);
         let was_empty = edit.before.empty_blocks();
-        let after = edit.after.excerpt(&plan, |line| !edit.wrote(line) && was_empty.contains(edit.after.code(line)));
-        let [probed] = self.compile(port, edit.path, [&after.with_probes(members::probes(accesses))]).await?;
+        let after = edit.after.excerpt(&plan, |line| {
+            !edit.wrote(line) && was_empty.contains(edit.after.code(line))
+        });
+        let [probed] = self
+            .compile(
+                port,
+                edit.path,
+                [&after.with_probes(members::probes(accesses))],
+            )
+            .await?;
         members::read_types(accesses, &probed.probes);
         if probed.analysed && probed.errors().next().is_none() {
             return Ok(Verdict::default());
@@ -176,8 +222,13 @@ impl Checker {
         path: &str,
         excerpts: [&Excerpt<'_>; N],
     ) -> Result<[Compiled; N], Unavailable> {
-        let answers = self.server.compile(port, path, excerpts.map(Excerpt::text).into()).await?;
-        Ok(std::array::from_fn(|index| excerpts[index].read(&answers[index])))
+        let answers = self
+            .server
+            .compile(port, path, excerpts.map(Excerpt::text).into())
+            .await?;
+        Ok(std::array::from_fn(|index| {
+            excerpts[index].read(&answers[index])
+        }))
     }
 }
 
@@ -193,10 +244,28 @@ struct Edit<'a> {
 }
 
 impl<'a> Edit<'a> {
-    fn new(&Candidate { path, before, after, written, known }: &Candidate<'a>) -> Self {
-        let (before, after) = (Source::new(without_bom(before)), Source::new(without_bom(after)));
+    fn new(
+        &Candidate {
+            path,
+            before,
+            after,
+            written,
+            known,
+        }: &Candidate<'a>,
+    ) -> Self {
+        let (before, after) = (
+            Source::new(without_bom(before)),
+            Source::new(without_bom(after)),
+        );
         let statements = tokens::statements(&after.script, written);
-        Self { path, before, after, written, known, statements }
+        Self {
+            path,
+            before,
+            after,
+            written,
+            known,
+            statements,
+        }
     }
 
     fn wrote(&self, line: usize) -> bool {
@@ -204,14 +273,30 @@ impl<'a> Edit<'a> {
     }
 
     fn problem(&self, line: usize, message: String) -> Problem {
-        let code = self.after.script.lines[line].text.trim().chars().take(CODE_CHARACTERS).collect();
-        Problem { line, code, message, help: None }
+        let code = self.after.script.lines[line]
+            .text
+            .trim()
+            .chars()
+            .take(CODE_CHARACTERS)
+            .collect();
+        Problem {
+            line,
+            code,
+            message,
+            help: None,
+        }
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "Line {}, `{}`: {}", self.line + 1, self.code, self.message)?;
+        write!(
+            out,
+            "Line {}, `{}`: {}",
+            self.line + 1,
+            self.code,
+            self.message
+        )?;
         self.help.iter().try_for_each(|help| write!(out, " {help}"))
     }
 }
@@ -232,9 +317,14 @@ mod tests {
     #[test]
     fn an_excerpt_keeps_only_the_bodies_that_the_edit_can_affect() {
         let rest = "func caller():\n\ta(1) # One.\n\nfunc other():\n\t# Slow.\n\tawait b\n\nfunc far():\n\tcaller()\n";
-        let (before, after) = (format!("func a():\n\tpass\n{rest}"), format!("func a(n):\n\tpass\n{rest}"));
+        let (before, after) = (
+            format!("func a():\n\tpass\n{rest}"),
+            format!("func a(n):\n\tpass\n{rest}"),
+        );
         let (before, after) = (Source::new(&before), Source::new(&after));
-        let text = after.excerpt(&Plan::new(&before, &after, &[]), |_| true).text();
+        let text = after
+            .excerpt(&Plan::new(&before, &after, &[]), |_| true)
+            .text();
         let kept = "func a(n):\n\tpass\nfunc caller():\n\ta(1)\nfunc other():\n\tawait null\nfunc far():\n\tpass\n";
         assert_eq!(&text[..kept.len()], kept);
     }

@@ -29,14 +29,23 @@ enum Use {
 
 pub fn doubts(edit: &Edit) -> Vec<Problem> {
     let known = edit.known;
-    let uses: Vec<_> = edit.statements.iter().flat_map(|tokens| uses(tokens)).collect();
+    let uses: Vec<_> = edit
+        .statements
+        .iter()
+        .flat_map(|tokens| uses(tokens))
+        .collect();
     let mut seen = HashSet::new();
     let mut doubts = Vec::new();
-    for (line, used) in uses.iter().filter(|(line, used)| edit.wrote(*line) && seen.insert(used)) {
+    for (line, used) in uses
+        .iter()
+        .filter(|(line, used)| edit.wrote(*line) && seen.insert(used))
+    {
         let (message, name, real): (_, _, Vec<_>) = match used {
-            Use::Node(path) if known.has_node(path) == Some(false) => {
-                (format!("The scene has no node \"{path}\"."), path, known.node_paths())
-            }
+            Use::Node(path) if known.has_node(path) == Some(false) => (
+                format!("The scene has no node \"{path}\"."),
+                path,
+                known.node_paths(),
+            ),
             Use::Action(action) if !known.has_action(action) => (
                 format!("The Input Map has no action \"{action}\"."),
                 action,
@@ -47,7 +56,10 @@ pub fn doubts(edit: &Edit) -> Vec<Problem> {
         if !is_vouched_for(edit, used, name) {
             let near = nearest(name, real, |name| name);
             let help = (!near.is_empty()).then(|| format!("Nearest: \"{}\".", near.join("\", \"")));
-            doubts.push(Problem { help, ..edit.problem(*line, message) });
+            doubts.push(Problem {
+                help,
+                ..edit.problem(*line, message)
+            });
         }
         if doubts.len() == super::PROBLEM_LIMIT {
             break;
@@ -61,17 +73,32 @@ fn is_vouched_for(edit: &Edit, used: &Use, name: &str) -> bool {
     let last = name.rsplit(['/', '%']).next().unwrap_or(name);
     let mentioning = |source: &super::Source<'_>| -> Vec<_> {
         let lines = source.script.lines.iter().enumerate();
-        lines.filter(|(_, line)| line.text.contains(last)).map(|(index, _)| index..index + 1).take(200).collect()
+        lines
+            .filter(|(_, line)| line.text.contains(last))
+            .map(|(index, _)| index..index + 1)
+            .take(200)
+            .collect()
     };
     let before = super::tokens::statements(&edit.before.script, &mentioning(&edit.before));
     let after = super::tokens::statements(&edit.after.script, &mentioning(&edit.after));
     let makes_or_tests = |tokens: &Vec<Token>| {
         let is_verb = |token: &Token| {
-            matches!(token.text, "name" | "set_name" | "has_node" | "get_node_or_null" | "add_action" | "has_action")
+            matches!(
+                token.text,
+                "name" | "set_name" | "has_node" | "get_node_or_null" | "add_action" | "has_action"
+            )
         };
-        tokens.iter().any(is_verb) && tokens.iter().filter_map(Token::string).any(|text| text == name || text == last)
+        tokens.iter().any(is_verb)
+            && tokens
+                .iter()
+                .filter_map(Token::string)
+                .any(|text| text == name || text == last)
     };
-    before.iter().flat_map(|tokens| uses(tokens)).any(|(_, old)| old == *used) || after.iter().any(makes_or_tests)
+    before
+        .iter()
+        .flat_map(|tokens| uses(tokens))
+        .any(|(_, old)| old == *used)
+        || after.iter().any(makes_or_tests)
 }
 
 fn uses(tokens: &[Token]) -> Vec<(usize, Use)> {
@@ -86,11 +113,15 @@ fn uses(tokens: &[Token]) -> Vec<(usize, Use)> {
         let found: Vec<_> = match (token.kind, token.text) {
             (Kind::NodePath, sign @ ("$" | "%")) => {
                 let path = rest.first().and_then(Token::string);
-                path.map(|path| Use::Node(sign.replace('$', "") + path)).into_iter().collect()
+                path.map(|path| Use::Node(sign.replace('$', "") + path))
+                    .into_iter()
+                    .collect()
             }
             (Kind::NodePath, path) => vec![Use::Node(path.replace('$', ""))],
             (Kind::Name, "get_node") if receiver == "self" => arguments().map(Use::Node).collect(),
-            (Kind::Name, "get_axis" | "get_vector") if receiver == "Input" => arguments().map(Use::Action).collect(),
+            (Kind::Name, "get_axis" | "get_vector") if receiver == "Input" => {
+                arguments().map(Use::Action).collect()
+            }
             (Kind::Name, method) if receiver != "self" && ACTION_METHODS.contains(&method) => {
                 arguments().map(Use::Action).collect()
             }
@@ -103,13 +134,17 @@ fn uses(tokens: &[Token]) -> Vec<(usize, Use)> {
 
 /// The leading arguments of a call that are nothing but a string.
 fn literal_arguments(tokens: &[Token]) -> Vec<String> {
-    let mut tokens = tokens.iter().filter(|token| !matches!(token.text, "&" | "^"));
+    let mut tokens = tokens
+        .iter()
+        .filter(|token| !matches!(token.text, "&" | "^"));
     let mut arguments = Vec::new();
     let mut separator = tokens.next().filter(|token| token.text == "(");
     while separator.is_some_and(|token| token.text != ")")
         && let Some(text) = tokens.next().and_then(Token::string)
     {
-        separator = tokens.next().filter(|token| matches!(token.text, "," | ")"));
+        separator = tokens
+            .next()
+            .filter(|token| matches!(token.text, "," | ")"));
         arguments.extend(separator.map(|_| text.to_owned()));
     }
     arguments

@@ -27,7 +27,12 @@ const GREETING_TIME: Duration = Duration::from_secs(2);
 /// A `preload` may have to load a large scene.
 const COMPILE_TIME: Duration = Duration::from_secs(10);
 /// What Godot leaves alone in the URIs that it sends back.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~')
+    .remove(b'/');
 
 #[derive(Clone)]
 pub struct Server {
@@ -43,8 +48,13 @@ struct Connection {
 
 impl Server {
     pub fn new(project: &Path) -> Self {
-        let root = project.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        Self { root: root.trim_end_matches('/').into(), kept: Arc::default() }
+        let root = project
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/");
+        Self {
+            root: root.trim_end_matches('/').into(),
+            kept: Arc::default(),
+        }
     }
 
     /// Compiles each of `texts` as the script at `path`, and gives one list for each.
@@ -62,7 +72,9 @@ impl Server {
         let (server, mut kept) = (self.clone(), self.kept.clone().lock_owned().await);
         // A task of its own, so that a cancelled request leaves no half-read reply for the next.
         let exchange = tokio::spawn(async move {
-            let mut old = kept.take().filter(|connection| connection.port == port && connection.is_open());
+            let mut old = kept
+                .take()
+                .filter(|connection| connection.port == port && connection.is_open());
             loop {
                 let is_new = old.is_none();
                 let mut connection = match old.take() {
@@ -83,10 +95,18 @@ impl Server {
     }
 
     async fn connect(&self, port: u16) -> Result<Connection, Unavailable> {
-        let Ok(Ok(stream)) = timeout(GREETING_TIME, TcpStream::connect((Ipv4Addr::LOCALHOST, port))).await else {
+        let Ok(Ok(stream)) = timeout(
+            GREETING_TIME,
+            TcpStream::connect((Ipv4Addr::LOCALHOST, port)),
+        )
+        .await
+        else {
             return Err(Unavailable::Refused(port));
         };
-        let mut connection = Connection { port, stream: BufReader::new(stream) };
+        let mut connection = Connection {
+            port,
+            stream: BufReader::new(stream),
+        };
         match self.greet(&mut connection).await {
             Ok(true) => Ok(connection),
             Ok(false) => Err(Unavailable::OtherProject(port)),
@@ -98,18 +118,34 @@ impl Server {
     async fn greet(&self, connection: &mut Connection) -> io::Result<bool> {
         connection.stream.get_ref().set_nodelay(true)?;
         let uri = self.uri("godex_greeting.gd");
-        let greeting =
-            [open(&uri, "const A = preload(\"godex_missing\")"), close(&uri), request("godex/ping", json!({}))];
+        let greeting = [
+            open(&uri, "const A = preload(\"godex_missing\")"),
+            close(&uri),
+            request("godex/ping", json!({})),
+        ];
         let mut replies = timeout(GREETING_TIME, connection.call(&greeting)).await??;
         if !replies.iter().any(is_diagnostics) {
             // The protocol lets a server ignore documents until it is initialised.
-            let parameters = json!({ "rootPath": &*self.root, "rootUri": self.uri(""), "capabilities": {} });
-            timeout(COMPILE_TIME, connection.call(&[request("initialize", parameters)])).await??;
+            let parameters =
+                json!({ "rootPath": &*self.root, "rootUri": self.uri(""), "capabilities": {} });
+            timeout(
+                COMPILE_TIME,
+                connection.call(&[request("initialize", parameters)]),
+            )
+            .await??;
             replies = timeout(GREETING_TIME, connection.call(&greeting)).await??;
         }
-        let reply = replies.iter().find(|reply| is_diagnostics(reply)).ok_or(io::ErrorKind::InvalidData)?;
-        let same_file = reply["params"]["uri"].as_str().is_some_and(|theirs| theirs.eq_ignore_ascii_case(&uri));
-        Ok(same_file && diagnostics(reply).iter().any(|error| error.message.contains("\"res://godex_missing\"")))
+        let reply = replies
+            .iter()
+            .find(|reply| is_diagnostics(reply))
+            .ok_or(io::ErrorKind::InvalidData)?;
+        let same_file = reply["params"]["uri"]
+            .as_str()
+            .is_some_and(|theirs| theirs.eq_ignore_ascii_case(&uri));
+        Ok(same_file
+            && diagnostics(reply)
+                .iter()
+                .any(|error| error.message.contains("\"res://godex_missing\"")))
     }
 
     fn uri(&self, relative: &str) -> String {
@@ -120,17 +156,25 @@ impl Server {
 
 impl Connection {
     fn is_open(&self) -> bool {
-        self.stream.get_ref().try_read(&mut [0]).is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+        self.stream
+            .get_ref()
+            .try_read(&mut [0])
+            .is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
     }
 
     async fn compile(&mut self, uri: &str, texts: &[String]) -> io::Result<Vec<Vec<Diagnostic>>> {
-        let Some((first, rest)) = texts.split_first() else { return Ok(Vec::new()) };
-        let messages: Vec<_> =
-            [open(uri, first)].into_iter().chain(rest.iter().map(|text| change(uri, text))).collect();
+        let Some((first, rest)) = texts.split_first() else {
+            return Ok(Vec::new());
+        };
+        let messages: Vec<_> = [open(uri, first)]
+            .into_iter()
+            .chain(rest.iter().map(|text| change(uri, text)))
+            .collect();
         // Godot stops reading while it writes, so a long reply must be read while the next text is still being sent.
         let (mut reader, mut writer) = tokio::io::split(&mut self.stream);
         let (sent, mut reader) = (framed(&messages), BufReader::new(&mut reader));
-        let first = async { tokio::try_join!(next_diagnostics(&mut reader), writer.write_all(&sent)) };
+        let first =
+            async { tokio::try_join!(next_diagnostics(&mut reader), writer.write_all(&sent)) };
         let mut lists = vec![first.await?.0];
         // Closing now acknowledges the first reply. Godot's socket would hold the second back for 40 ms without that.
         writer.write_all(&framed(&[close(uri)])).await?;
@@ -167,12 +211,21 @@ async fn receive(stream: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Value> 
     let (mut length, mut header) = (None, String::new());
     while header != "\r\n" {
         header.clear();
-        if (&mut *stream).take(HEADER_LIMIT).read_line(&mut header).await? == 0 {
+        if (&mut *stream)
+            .take(HEADER_LIMIT)
+            .read_line(&mut header)
+            .await?
+            == 0
+        {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        length = length.or(header.strip_prefix("Content-Length:").and_then(|number| number.trim().parse().ok()));
+        length = length.or(header
+            .strip_prefix("Content-Length:")
+            .and_then(|number| number.trim().parse().ok()));
     }
-    let length = length.filter(|length| *length <= REPLY_LIMIT).ok_or(io::ErrorKind::InvalidData)?;
+    let length = length
+        .filter(|length| *length <= REPLY_LIMIT)
+        .ok_or(io::ErrorKind::InvalidData)?;
     let mut body = Vec::new();
     stream.take(length).read_to_end(&mut body).await?;
     Ok(serde_json::from_slice(&body)?)
@@ -186,16 +239,30 @@ fn diagnostics(reply: &Value) -> Vec<Diagnostic> {
     let read = |entry: &Value| {
         Some(Diagnostic {
             line: entry["range"]["start"]["line"].as_u64()?.try_into().ok()?,
-            severity: if entry["severity"] == 1 { Severity::Error } else { Severity::Warning },
+            severity: if entry["severity"] == 1 {
+                Severity::Error
+            } else {
+                Severity::Warning
+            },
             message: entry["message"].as_str()?.to_owned(),
         })
     };
-    reply["params"]["diagnostics"].as_array().into_iter().flatten().filter_map(read).collect()
+    reply["params"]["diagnostics"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(read)
+        .collect()
 }
 
 fn framed(messages: &[Value]) -> Vec<u8> {
     let frame = |body: String| format!("Content-Length: {}\r\n\r\n{body}", body.len());
-    messages.iter().map(Value::to_string).map(frame).collect::<String>().into_bytes()
+    messages
+        .iter()
+        .map(Value::to_string)
+        .map(frame)
+        .collect::<String>()
+        .into_bytes()
 }
 
 fn open(uri: &str, text: &str) -> Value {
@@ -209,7 +276,10 @@ fn change(uri: &str, text: &str) -> Value {
 }
 
 fn close(uri: &str) -> Value {
-    notification("textDocument/didClose", json!({ "textDocument": { "uri": uri } }))
+    notification(
+        "textDocument/didClose",
+        json!({ "textDocument": { "uri": uri } }),
+    )
 }
 
 fn notification(method: &str, parameters: Value) -> Value {

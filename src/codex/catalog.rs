@@ -35,15 +35,31 @@ impl Models {
     /// Some models are for ChatGPT plans only, and are left out unless `has_plan`.
     pub fn parse(output: &[u8], has_plan: bool) -> Option<Self> {
         let mut catalog: Value = serde_json::from_slice(output).ok()?;
-        let entries = catalog.get_mut("models")?.as_array_mut().filter(|entries| !entries.is_empty())?;
+        let entries = catalog
+            .get_mut("models")?
+            .as_array_mut()
+            .filter(|entries| !entries.is_empty())?;
         entries.sort_by_key(|entry| entry["priority"].as_i64());
-        let is_offered =
-            |entry: &&Value| entry["visibility"] == "list" && (has_plan || entry["supported_in_api"] != false);
-        let listed = entries.iter().filter(is_offered).filter_map(model).collect();
-        let family = |entry: &Value| Some((entry["slug"].as_str()?.into(), entry["comp_hash"].clone()));
+        let is_offered = |entry: &&Value| {
+            entry["visibility"] == "list" && (has_plan || entry["supported_in_api"] != false)
+        };
+        let listed = entries
+            .iter()
+            .filter(is_offered)
+            .filter_map(model)
+            .collect();
+        let family =
+            |entry: &Value| Some((entry["slug"].as_str()?.into(), entry["comp_hash"].clone()));
         let families = entries.iter().filter_map(family).collect();
-        entries.iter_mut().filter_map(Value::as_object_mut).for_each(trim);
-        Some(Self { listed, families, trimmed: Some(catalog.to_string()) })
+        entries
+            .iter_mut()
+            .filter_map(Value::as_object_mut)
+            .for_each(trim);
+        Some(Self {
+            listed,
+            families,
+            trimmed: Some(catalog.to_string()),
+        })
     }
 }
 

@@ -59,7 +59,14 @@ struct Early {
 
 impl Conversation {
     pub(super) fn new(codex: Codex, launch: Launch) -> Self {
-        Self { codex, launch, transcript: Vec::new(), early: None, opening: None, thread: None }
+        Self {
+            codex,
+            launch,
+            transcript: Vec::new(),
+            early: None,
+            opening: None,
+            thread: None,
+        }
     }
 
     pub fn launch(&self) -> &Launch {
@@ -81,12 +88,18 @@ impl Conversation {
     /// Gets ready for a turn, and sends nothing of the user's. Safe to cancel and to repeat. A failure is left for
     /// the turn to meet again and report.
     pub async fn prepare(&mut self, options: &Options) {
-        let Ok(setup) = self.usable_setup().await else { return };
+        let Ok(setup) = self.usable_setup().await else {
+            return;
+        };
         if self.launch.keep_warm && warm::obstacle(&setup).is_none() {
             self.thread = self.take_thread(&setup, options).await.ok();
         } else {
             let exec = self.take_exec(&setup, options, &[]).ok();
-            self.early = exec.map(|exec| Early { exec, options: options.clone(), setup });
+            self.early = exec.map(|exec| Early {
+                exec,
+                options: options.clone(),
+                setup,
+            });
         }
     }
 
@@ -118,7 +131,9 @@ impl Conversation {
             };
             self.thread = None;
             if mem::replace(&mut *lock(&self.codex.last_notice), reason.clone()) != reason {
-                on_event(Event::Notice(format!("Using `codex exec` in place of keep_warm. {reason}")));
+                on_event(Event::Notice(format!(
+                    "Using `codex exec` in place of keep_warm. {reason}"
+                )));
             }
         }
         let whole = self.with_history(message);
@@ -146,8 +161,18 @@ impl Conversation {
             Ok(thread) => thread,
             Err(error) => return Outcome::NotStarted(error.to_string()),
         };
-        let message = if thread.has_history() { message.clone() } else { self.with_history(message) };
-        let outcome = thread.run(options, &message.images, Progress::new(&message.text, on_event)).await;
+        let message = if thread.has_history() {
+            message.clone()
+        } else {
+            self.with_history(message)
+        };
+        let outcome = thread
+            .run(
+                options,
+                &message.images,
+                Progress::new(&message.text, on_event),
+            )
+            .await;
         self.codex.warm.postpone_stop();
         if matches!(outcome, Outcome::Ran(Ok(_))) {
             self.thread = Some(thread);
@@ -161,13 +186,24 @@ impl Conversation {
         if setup.sign_in == SignIn::SignedOut {
             return Err(Error::SignedOut);
         }
-        if self.launch.use_git && !self.launch.project.ancestors().any(|folder| folder.join(".git").exists()) {
+        if self.launch.use_git
+            && !self
+                .launch
+                .project
+                .ancestors()
+                .any(|folder| folder.join(".git").exists())
+        {
             return Err(Error::NotGit);
         }
         Ok(setup)
     }
 
-    fn take_exec(&mut self, setup: &Arc<Setup>, options: &Options, images: &[PathBuf]) -> Result<Exec, Error> {
+    fn take_exec(
+        &mut self,
+        setup: &Arc<Setup>,
+        options: &Options,
+        images: &[PathBuf],
+    ) -> Result<Exec, Error> {
         if let Some(mut early) = self.early.take()
             && (&early.options, &early.setup) == (options, setup)
             && images.is_empty()
@@ -178,17 +214,28 @@ impl Conversation {
         Exec::start(setup, &self.launch, options, images, &self.codex.rejected)
     }
 
-    async fn take_thread(&mut self, setup: &Arc<Setup>, options: &Options) -> Result<Thread, Error> {
+    async fn take_thread(
+        &mut self,
+        setup: &Arc<Setup>,
+        options: &Options,
+    ) -> Result<Thread, Error> {
         if self.opening.is_some() {
             self.thread = self.finish_opening().await.ok();
         }
         self.codex.warm.postpone_stop();
-        if let Some(thread) = self.thread.take().filter(|thread| thread.suits(setup, &self.launch, options)) {
+        if let Some(thread) = self
+            .thread
+            .take()
+            .filter(|thread| thread.suits(setup, &self.launch, options))
+        {
             return Ok(thread);
         }
         let (keeper, rejected) = (self.codex.warm.clone(), self.codex.rejected.clone());
         let (setup, launch, options) = (setup.clone(), self.launch.clone(), options.clone());
-        self.opening = Some(self.codex.detach(async move { keeper.open(&setup, &launch, &options, &rejected).await }));
+        self.opening = Some(
+            self.codex
+                .detach(async move { keeper.open(&setup, &launch, &options, &rejected).await }),
+        );
         self.finish_opening().await
     }
 
@@ -208,7 +255,13 @@ impl Conversation {
             let (asked, reply) = (&earlier.text, reply.as_deref().unwrap_or_default());
             whole.text += &format!("<earlier_message>\n{asked}\n</earlier_message>\n");
             whole.text += &format!("<your_reply>\n{reply}\n</your_reply>\n\n");
-            whole.images.extend(earlier.images.iter().filter(|image| image.exists()).cloned());
+            whole.images.extend(
+                earlier
+                    .images
+                    .iter()
+                    .filter(|image| image.exists())
+                    .cloned(),
+            );
         }
         whole.text += &message.text;
         whole.images.extend_from_slice(&message.images);
@@ -218,7 +271,11 @@ impl Conversation {
 
 impl Options {
     pub(super) fn web_search(&self, launch: &Launch) -> WebSearch {
-        if self.effort == "minimal" { WebSearch::Disabled } else { launch.web_search }
+        if self.effort == "minimal" {
+            WebSearch::Disabled
+        } else {
+            launch.web_search
+        }
     }
 
     /// Always named, so that a tier in the user's config cannot spend credits unasked.

@@ -39,24 +39,45 @@ impl Exec {
             settings.set("model_instructions_file", &*file.to_string_lossy());
         }
         if launch.skips_user_config(setup) {
-            setup.config.carried.iter().for_each(|(key, value)| settings.set(key, &**value));
+            setup
+                .config
+                .carried
+                .iter()
+                .for_each(|(key, value)| settings.set(key, &**value));
         }
 
-        let mut command = settings.command(&setup.program, &setup.version, &setup.project, &["exec"]);
+        let mut command =
+            settings.command(&setup.program, &setup.version, &setup.project, &["exec"]);
         command.args(["--json", "--sandbox", "read-only", "--ignore-rules"]);
-        command.args(launch.skips_user_config(setup).then_some("--ignore-user-config"));
+        command.args(
+            launch
+                .skips_user_config(setup)
+                .then_some("--ignore-user-config"),
+        );
         command.args((!launch.use_git).then_some("--skip-git-repo-check"));
         command.args(launch.ephemeral.then_some("--ephemeral"));
-        command.args(options.model.as_ref().map(|model| format!("--model={model}")));
+        command.args(
+            options
+                .model
+                .as_ref()
+                .map(|model| format!("--model={model}")),
+        );
         if let Some(schema) = options.schema {
-            command.arg("--output-schema").arg(scratch.write("schema.json", schema)?);
+            command
+                .arg("--output-schema")
+                .arg(scratch.write("schema.json", schema)?);
         }
         for image in images {
             command.arg("--image").arg(scratch.copy_image(image)?);
         }
         command.args(["--", "-"]);
         let (process, input) = Process::start(command)?;
-        Ok(Self { process, input, optional_keys: settings.optional, _scratch: scratch })
+        Ok(Self {
+            process,
+            input,
+            optional_keys: settings.optional,
+            _scratch: scratch,
+        })
     }
 
     pub fn is_waiting(&mut self) -> bool {
@@ -73,7 +94,10 @@ impl Exec {
         let _ = self.input.send(progress.prompt.into());
         drop(self.input);
         while let Some(line) = self.process.next_line().await? {
-            if let Some(reply) = read(&serde_json::from_slice(&line).unwrap_or_default(), &mut progress)? {
+            if let Some(reply) = read(
+                &serde_json::from_slice(&line).unwrap_or_default(),
+                &mut progress,
+            )? {
                 return Ok(reply);
             }
         }
@@ -83,16 +107,32 @@ impl Exec {
 
 /// Skips whatever it does not know.
 fn read(event: &Value, progress: &mut Progress) -> Result<Option<Reply>, Error> {
-    let text = |pointer| event.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+    let text = |pointer| {
+        event
+            .pointer(pointer)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+    };
     match (text("/type"), text("/item/type")) {
         ("item.started", "command_execution") => progress.command(text("/item/command")),
-        ("item.started" | "item.completed", "web_search") => progress.web_search(text("/item/query")),
+        ("item.started" | "item.completed", "web_search") => {
+            progress.web_search(text("/item/query"))
+        }
         ("item.completed", "reasoning") => progress.reasoning(text("/item/text")),
-        ("item.completed", "agent_message") => progress.message(text("/item/phase"), text("/item/text")),
-        ("error", _) if text("/message").starts_with("Reconnecting") => progress.retrying(text("/message"))?,
+        ("item.completed", "agent_message") => {
+            progress.message(text("/item/phase"), text("/item/text"))
+        }
+        ("error", _) if text("/message").starts_with("Reconnecting") => {
+            progress.retrying(text("/message"))?
+        }
         ("turn.failed", _) => return Err(Error::from_failure(text("/error/message"))),
         ("turn.completed", _) => {
-            let names = ["input_tokens", "cached_input_tokens", "output_tokens", "reasoning_output_tokens"];
+            let names = [
+                "input_tokens",
+                "cached_input_tokens",
+                "output_tokens",
+                "reasoning_output_tokens",
+            ];
             return Ok(Some(progress.finish(Usage::read(&event["usage"], names))));
         }
         _ => {}
@@ -113,12 +153,32 @@ mod tests {
     fn event() -> impl Strategy<Value = Value> {
         let field = || {
             prop_oneof![
-                r#"(Reconnecting|commentary|\*\*| -c |['"\n é漢]|\PC{0,200}){0,6}"#.prop_map(Value::from),
-                select(vec![json!(null), json!(-1), json!(u64::MAX), json!([[]]), json!({"message": {}})]),
+                r#"(Reconnecting|commentary|\*\*| -c |['"\n é漢]|\PC{0,200}){0,6}"#
+                    .prop_map(Value::from),
+                select(vec![
+                    json!(null),
+                    json!(-1),
+                    json!(u64::MAX),
+                    json!([[]]),
+                    json!({"message": {}})
+                ]),
             ]
         };
-        let kind = select(vec!["item.started", "item.completed", "error", "turn.failed", "turn.completed", "new"]);
-        let item = select(vec!["command_execution", "web_search", "reasoning", "agent_message", "error"]);
+        let kind = select(vec![
+            "item.started",
+            "item.completed",
+            "error",
+            "turn.failed",
+            "turn.completed",
+            "new",
+        ]);
+        let item = select(vec![
+            "command_execution",
+            "web_search",
+            "reasoning",
+            "agent_message",
+            "error",
+        ]);
         (kind, item, field(), field()).prop_map(|(kind, item, text, other)| {
             let item = json!({"type": item, "text": text, "command": text, "query": text, "phase": other});
             json!({"type": kind, "item": item, "message": text, "error": other, "usage": {"input_tokens": other}})

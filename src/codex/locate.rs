@@ -61,7 +61,12 @@ impl Program {
         let mut command;
         if let Some(host) = &self.host {
             command = host.command();
-            command.arg(OsString::from_iter([OsStr::new("--env=PATH="), &self.search_path])).arg(&self.path);
+            command
+                .arg(OsString::from_iter([
+                    OsStr::new("--env=PATH="),
+                    &self.search_path,
+                ]))
+                .arg(&self.path);
         } else {
             command = Command::new(&self.path);
             command.env("PATH", &self.search_path);
@@ -75,7 +80,9 @@ impl Program {
 
     /// Where to put temporary files that Codex must read. A Flatpak's `/tmp` is its own.
     pub fn temporary_folder(&self) -> PathBuf {
-        self.host.as_ref().map_or_else(env::temp_dir, |host| host.shared_folder.clone())
+        self.host
+            .as_ref()
+            .map_or_else(env::temp_dir, |host| host.shared_folder.clone())
     }
 }
 
@@ -113,8 +120,14 @@ pub struct Machine {
 impl Machine {
     fn current() -> Self {
         let capitalize = |name: OsString| name.to_string_lossy().to_uppercase();
-        let variables = env::vars_os().map(|(name, value)| (capitalize(name), value)).collect();
-        Self { variables, home: env::home_dir().unwrap_or_default(), root: "/".into() }
+        let variables = env::vars_os()
+            .map(|(name, value)| (capitalize(name), value))
+            .collect();
+        Self {
+            variables,
+            home: env::home_dir().unwrap_or_default(),
+            root: "/".into(),
+        }
     }
 
     pub async fn locate(&self, setting: &str) -> Result<Program, NotFound> {
@@ -126,7 +139,8 @@ impl Machine {
         }
         let mut folders = [self.path_folders(), self.install_folders()].concat();
         let found = find(&wanted, &folders);
-        let lacks_node = |path: &Path| needs_node(path) && find(Path::new("node"), &folders).is_none();
+        let lacks_node =
+            |path: &Path| needs_node(path) && find(Path::new("node"), &folders).is_none();
         if found.as_deref().map_or(is_name(&wanted), lacks_node) {
             folders.extend(self.login_shell_folders().await);
         }
@@ -138,35 +152,71 @@ impl Machine {
             folders.insert(0, native.helpers);
         }
         folders.retain(|folder| folder.is_dir());
-        Ok(Program { path, search_path: join(folders), host: None })
+        Ok(Program {
+            path,
+            search_path: join(folders),
+            host: None,
+        })
     }
 
     /// The host's files may be hidden from the sandbox, so a shell on the host does the looking.
     async fn locate_on_host(&self, wanted: &Path) -> Result<Program, NotFound> {
-        let refused = || NotFound::Flatpak(self.variable("FLATPAK_ID").unwrap_or_default().display().to_string());
+        let refused = || {
+            NotFound::Flatpak(
+                self.variable("FLATPAK_ID")
+                    .unwrap_or_default()
+                    .display()
+                    .to_string(),
+            )
+        };
         let host = Host {
             flatpak_spawn: self.root.join("usr/bin/flatpak-spawn"),
-            shared_folder: self.variable("XDG_CACHE_HOME").unwrap_or_else(|| self.home.join(".cache")),
+            shared_folder: self
+                .variable("XDG_CACHE_HOME")
+                .unwrap_or_else(|| self.home.join(".cache")),
         };
-        let folders = [self.install_folders(), self.host_shell_folders(&host).await.ok_or_else(refused)?].concat();
+        let folders = [
+            self.install_folders(),
+            self.host_shell_folders(&host).await.ok_or_else(refused)?,
+        ]
+        .concat();
         let search_path = join(folders.clone());
         let mut command = host.command();
-        command.args(["/bin/sh", "-c", r#"PATH=$1; command -v -- "$2""#, "sh"]).arg(&search_path).arg(wanted);
-        let path = folders::line_after(command, None).await.ok_or_else(|| not_found(wanted, folders))?;
-        Ok(Program { path: path.into(), search_path, host: Some(host) })
+        command
+            .args(["/bin/sh", "-c", r#"PATH=$1; command -v -- "$2""#, "sh"])
+            .arg(&search_path)
+            .arg(wanted);
+        let path = folders::line_after(command, None)
+            .await
+            .ok_or_else(|| not_found(wanted, folders))?;
+        Ok(Program {
+            path: path.into(),
+            search_path,
+            host: Some(host),
+        })
     }
 
     fn variable(&self, name: &str) -> Option<PathBuf> {
-        self.variables.get(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+        self.variables
+            .get(name)
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from)
     }
 
     fn expand_home(&self, path: &str) -> PathBuf {
-        Path::new(path).strip_prefix("~").map_or_else(|_| path.into(), |rest| self.home.join(rest))
+        Path::new(path)
+            .strip_prefix("~")
+            .map_or_else(|_| path.into(), |rest| self.home.join(rest))
     }
 }
 
 fn find(wanted: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
-    which::which_in(wanted, Some(join(folders.to_vec())), env::current_dir().unwrap_or_default()).ok()
+    which::which_in(
+        wanted,
+        Some(join(folders.to_vec())),
+        env::current_dir().unwrap_or_default(),
+    )
+    .ok()
 }
 
 fn is_name(wanted: &Path) -> bool {
@@ -176,13 +226,19 @@ fn is_name(wanted: &Path) -> bool {
 /// Any script may, as a wrapper can call npm's launcher.
 fn needs_node(path: &Path) -> bool {
     let mut start = [0; 2];
-    let is_script = fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start == b"#!";
+    let is_script = fs::File::open(path)
+        .and_then(|mut file| file.read_exact(&mut start))
+        .is_ok()
+        && &start == b"#!";
     is_script && native_behind(path).is_none()
 }
 
 fn not_found(wanted: &Path, folders: Vec<PathBuf>) -> NotFound {
     if is_name(wanted) {
-        NotFound::Name { name: wanted.display().to_string(), folders: searchable(folders) }
+        NotFound::Name {
+            name: wanted.display().to_string(),
+            folders: searchable(folders),
+        }
     } else {
         NotFound::Path(wanted.into())
     }
@@ -195,6 +251,8 @@ fn join(folders: Vec<PathBuf>) -> OsString {
 /// Drops repeats, and relative folders, through which a downloaded project could supply its own `codex`.
 fn searchable(mut folders: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut seen = std::collections::HashSet::new();
-    folders.retain(|folder| folder.is_absolute() && env::join_paths([folder]).is_ok() && seen.insert(folder.clone()));
+    folders.retain(|folder| {
+        folder.is_absolute() && env::join_paths([folder]).is_ok() && seen.insert(folder.clone())
+    });
     folders
 }

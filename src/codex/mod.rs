@@ -99,7 +99,10 @@ impl Codex {
     async fn setup(&self, launch: &Launch) -> Result<Arc<Setup>, Error> {
         let program = locate::locate(&launch.executable).await?;
         let mut cached = self.setup.clone().lock_owned().await;
-        if let Some(setup) = cached.as_ref().filter(|setup| setup.holds_for(&program, &launch.project)) {
+        if let Some(setup) = cached
+            .as_ref()
+            .filter(|setup| setup.holds_for(&program, &launch.project))
+        {
             return Ok(setup.clone());
         }
         let project = launch.project.clone();
@@ -118,7 +121,10 @@ impl Codex {
     }
 
     /// Lets start-up work finish for the next caller when this one is cancelled. It still ends with the last clone.
-    fn detach<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> oneshot::Receiver<T> {
+    fn detach<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> oneshot::Receiver<T> {
         let (sender, receiver) = oneshot::channel();
         let mut tasks = lock(&self.tasks);
         while tasks.try_join_next().is_some() {}

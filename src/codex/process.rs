@@ -48,13 +48,30 @@ impl Process {
     fn spawn(mut command: Command) -> io::Result<(Self, Input)> {
         let (reader, writer) = io::pipe()?;
         let stdin = ChildStdin::from_std(Handle::from(writer).into())?;
-        command.stdin(reader.try_clone()?).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(reader.try_clone()?)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut tree = locate::spawn(command)?;
-        let (stdout, stderr) = tree.stdout().take().zip(tree.stderr().take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let (stdout, stderr) = tree
+            .stdout()
+            .take()
+            .zip(tree.stderr().take())
+            .ok_or(io::ErrorKind::BrokenPipe)?;
         let (input, texts) = mpsc::unbounded_channel();
         let _feeder = JoinSet::from_iter([feed(stdin, reader, texts)]);
         let (stdout, stderr) = (BufReader::new(stdout), tokio::spawn(tail(stderr)));
-        Ok((Self { tree: Some(tree), stdout, line: Vec::new(), stderr, has_succeeded: false, _feeder }, input))
+        Ok((
+            Self {
+                tree: Some(tree),
+                stdout,
+                line: Vec::new(),
+                stderr,
+                has_succeeded: false,
+                _feeder,
+            },
+            input,
+        ))
     }
 
     /// The stdout of a short command that succeeds.
@@ -71,9 +88,15 @@ impl Process {
             if let Some(tree) = &mut process.tree {
                 process.has_succeeded = tree.wait().await.is_ok_and(|status| status.success());
             }
-            if process.has_succeeded { Ok(output) } else { Err(process.exit_error().await) }
+            if process.has_succeeded {
+                Ok(output)
+            } else {
+                Err(process.exit_error().await)
+            }
         };
-        timeout(PATIENCE, read).await.unwrap_or(Err(Error::Unresponsive))
+        timeout(PATIENCE, read)
+            .await
+            .unwrap_or(Err(Error::Unresponsive))
     }
 
     /// `None` at the end of the output.
@@ -112,7 +135,9 @@ impl Process {
     }
 
     pub fn is_running(&mut self) -> bool {
-        self.tree.as_mut().is_some_and(|tree| matches!(tree.try_wait(), Ok(None)))
+        self.tree
+            .as_mut()
+            .is_some_and(|tree| matches!(tree.try_wait(), Ok(None)))
     }
 
     /// Why the output ended early.

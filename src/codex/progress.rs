@@ -43,8 +43,14 @@ impl AddAssign for Usage {
 impl Usage {
     /// From counts under these names, in the order of the fields.
     pub(super) fn read(counts: &serde_json::Value, names: [&str; 4]) -> Self {
-        let [input, cached_input, output, reasoning] = names.map(|name| counts[name].as_u64().unwrap_or(0));
-        Self { input, cached_input, output, reasoning }
+        let [input, cached_input, output, reasoning] =
+            names.map(|name| counts[name].as_u64().unwrap_or(0));
+        Self {
+            input,
+            cached_input,
+            output,
+            reasoning,
+        }
     }
 
     pub(super) fn combine(self, other: Self, operation: fn(u64, u64) -> u64) -> Self {
@@ -69,12 +75,22 @@ pub(super) struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     pub fn new(prompt: &'a str, on_event: &'a mut (dyn FnMut(Event) + Send)) -> Self {
-        Self { prompt, on_event, answer: None, streamed: None, has_model_spoken: false, start: Instant::now() }
+        Self {
+            prompt,
+            on_event,
+            answer: None,
+            streamed: None,
+            has_model_spoken: false,
+            start: Instant::now(),
+        }
     }
 
     /// A summary is paragraphs under bold headings.
     pub fn reasoning(&mut self, summary: &str) {
-        let heading = summary.lines().rev().find_map(|line| line.trim().strip_prefix("**")?.strip_suffix("**"));
+        let heading = summary
+            .lines()
+            .rev()
+            .find_map(|line| line.trim().strip_prefix("**")?.strip_suffix("**"));
         let text = one_line(heading.unwrap_or(summary));
         if !text.is_empty() {
             self.emit(Event::Reasoning(text));
@@ -83,9 +99,15 @@ impl<'a> Progress<'a> {
 
     /// Shows `cat a.gd` for `/bin/bash -c 'cat a.gd'`.
     pub fn command(&mut self, command: &str) {
-        let inner = [" -lc ", " -c ", " -Command "].iter().filter_map(|flag| command.split_once(flag));
-        let inner = inner.min_by_key(|(shell, _)| shell.len()).map_or(command, |(_, inner)| inner);
-        let unquoted = ['\'', '"'].iter().find_map(|quote| inner.strip_prefix(*quote)?.strip_suffix(*quote));
+        let inner = [" -lc ", " -c ", " -Command "]
+            .iter()
+            .filter_map(|flag| command.split_once(flag));
+        let inner = inner
+            .min_by_key(|(shell, _)| shell.len())
+            .map_or(command, |(_, inner)| inner);
+        let unquoted = ['\'', '"']
+            .iter()
+            .find_map(|quote| inner.strip_prefix(*quote)?.strip_suffix(*quote));
         self.emit(Event::Tool(one_line(unquoted.unwrap_or(inner))));
     }
 
@@ -101,7 +123,9 @@ impl<'a> Progress<'a> {
     }
 
     pub fn delta(&mut self, text: &str) -> Result<(), Error> {
-        let Some(streamed) = &mut self.streamed else { return Ok(()) };
+        let Some(streamed) = &mut self.streamed else {
+            return Ok(());
+        };
         *streamed += text.len();
         if *streamed > LONGEST_LINE {
             return Err(Error::LineTooLong);
@@ -120,10 +144,13 @@ impl<'a> Progress<'a> {
     /// Codex would go on retrying for half a minute where no retry can help. A failed websocket is not such a case,
     /// as HTTPS may yet work; nor is an outage once the model has begun, as the turn is being paid for.
     pub fn retrying(&mut self, message: &str) -> Result<(), Error> {
-        let is_https = message.contains("error sending request") || message.contains("workspace routing");
+        let is_https =
+            message.contains("error sending request") || message.contains("workspace routing");
         match Error::from_failure(message) {
             error @ (Error::Unauthorized | Error::Model(_)) => return Err(error),
-            Error::Offline if is_https && !self.has_model_spoken && self.start.elapsed() > OUTAGE_LIMIT => {
+            Error::Offline
+                if is_https && !self.has_model_spoken && self.start.elapsed() > OUTAGE_LIMIT =>
+            {
                 return Err(Error::Offline);
             }
             _ => (self.on_event)(Event::Reconnecting(one_line(message))),
@@ -132,7 +159,11 @@ impl<'a> Progress<'a> {
     }
 
     pub fn finish(&mut self, usage: Usage) -> Reply {
-        Reply { text: self.answer.take(), usage, sent: self.prompt.into() }
+        Reply {
+            text: self.answer.take(),
+            usage,
+            sent: self.prompt.into(),
+        }
     }
 
     fn emit(&mut self, event: Event) {

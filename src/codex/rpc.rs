@@ -40,10 +40,18 @@ impl Rpc {
         let (process, input) = Process::start(command)?;
         let routes = Arc::<Mutex<Routes>>::default();
         let reader = tokio::spawn(read(process, input.clone(), routes.clone())).abort_handle();
-        let rpc = Self { input, routes, reader };
+        let rpc = Self {
+            input,
+            routes,
+            reader,
+        };
         let client = json!({"name": "godex", "version": env!("CARGO_PKG_VERSION")});
-        let hello =
-            rpc.call("initialize", json!({"clientInfo": client, "capabilities": {"experimentalApi": true}})).await?;
+        let hello = rpc
+            .call(
+                "initialize",
+                json!({"clientInfo": client, "capabilities": {"experimentalApi": true}}),
+            )
+            .await?;
         write(&rpc.input, json!({"method": "initialized"}));
         Ok((rpc, hello))
     }
@@ -63,7 +71,10 @@ impl Rpc {
             routes.last_id += 1;
             let id = routes.last_id;
             routes.answers.insert(id, sender);
-            write(&self.input, json!({"id": id, "method": method, "params": parameters}));
+            write(
+                &self.input,
+                json!({"id": id, "method": method, "params": parameters}),
+            );
         }
         answer
     }
@@ -86,7 +97,10 @@ impl Rpc {
 
     /// Why the server ended.
     pub fn end(&self) -> Error {
-        lock(&self.routes).end.clone().unwrap_or(Error::Unresponsive)
+        lock(&self.routes)
+            .end
+            .clone()
+            .unwrap_or(Error::Unresponsive)
     }
 
     pub fn stop(&self) -> Error {
@@ -105,12 +119,28 @@ impl Drop for Rpc {
 async fn read(mut process: Process, input: Input, routes: Arc<Mutex<Routes>>) {
     let end = loop {
         match process.next_line().await {
-            Ok(Some(line)) => deliver(serde_json::from_slice(&line).unwrap_or_default(), &input, &routes).await,
+            Ok(Some(line)) => {
+                deliver(
+                    serde_json::from_slice(&line).unwrap_or_default(),
+                    &input,
+                    &routes,
+                )
+                .await
+            }
             Ok(None) => break process.exit_error().await,
             Err(_) => match process.skip_line().await {
                 Ok(ends) => {
-                    let thread = lock(&routes).threads.keys().find(|thread| ends.contains(*thread)).cloned();
-                    deliver(json!({"method": TOO_LONG, "params": {"threadId": thread}}), &input, &routes).await;
+                    let thread = lock(&routes)
+                        .threads
+                        .keys()
+                        .find(|thread| ends.contains(*thread))
+                        .cloned();
+                    deliver(
+                        json!({"method": TOO_LONG, "params": {"threadId": thread}}),
+                        &input,
+                        &routes,
+                    )
+                    .await;
                 }
                 Err(error) => break error,
             },
@@ -124,14 +154,25 @@ async fn deliver(message: Value, input: &Input, routes: &Mutex<Routes>) {
         (Some(id), Some(method)) if method.ends_with("/requestApproval") => {
             write(input, json!({"id": id, "result": {"decision": "decline"}}));
         }
-        (Some(id), Some(_)) => write(input, json!({"id": id, "error": {"code": -32601, "message": "Declined"}})),
+        (Some(id), Some(_)) => write(
+            input,
+            json!({"id": id, "error": {"code": -32601, "message": "Declined"}}),
+        ),
         (Some(id), None) => {
-            let Some(sender) = id.as_u64().and_then(|id| lock(routes).answers.remove(&id)) else { return };
-            let refusal = || Error::Protocol(sentence(message["error"]["message"].as_str().unwrap_or("no result")));
+            let Some(sender) = id.as_u64().and_then(|id| lock(routes).answers.remove(&id)) else {
+                return;
+            };
+            let refusal = || {
+                Error::Protocol(sentence(
+                    message["error"]["message"].as_str().unwrap_or("no result"),
+                ))
+            };
             drop(sender.send(message.get("result").cloned().ok_or_else(refusal)));
         }
         (None, _) => {
-            let source = ["threadId", "processHandle"].into_iter().find_map(|key| message["params"][key].as_str());
+            let source = ["threadId", "processHandle"]
+                .into_iter()
+                .find_map(|key| message["params"][key].as_str());
             let listener = source.and_then(|id| lock(routes).threads.get(id).cloned());
             if let Some(listener) = listener {
                 drop(listener.send(message).await);
@@ -146,5 +187,8 @@ fn write(input: &Input, message: Value) {
 }
 
 fn close(routes: &Mutex<Routes>, end: Error) {
-    *lock(routes) = Routes { end: Some(end), ..Routes::default() };
+    *lock(routes) = Routes {
+        end: Some(end),
+        ..Routes::default()
+    };
 }

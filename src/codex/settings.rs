@@ -69,20 +69,32 @@ pub struct Settings {
 impl Settings {
     /// For a process that runs no turn.
     pub fn safe() -> Self {
-        Self { overrides: SAFETY.map(String::from).into(), optional: Vec::new() }
+        Self {
+            overrides: SAFETY.map(String::from).into(),
+            optional: Vec::new(),
+        }
     }
 
-    pub fn for_turns(setup: &Setup, is_lean: bool, scratch: &mut Scratch, rejected: &Rejected) -> Result<Self, Error> {
+    pub fn for_turns(
+        setup: &Setup,
+        is_lean: bool,
+        scratch: &mut Scratch,
+        rejected: &Rejected,
+    ) -> Result<Self, Error> {
         let mut optional: Vec<_> = (UNUSED.iter().chain(LEAN.iter().filter(|_| is_lean)))
             .filter_map(|setting| Some((setting.split_once('=')?.0, setting.to_string())))
             .collect();
         if let Some(catalog) = setup.models.trimmed.as_ref().filter(|_| is_lean) {
-            let path = toml::Value::from(&*scratch.write("models.json", catalog)?.to_string_lossy());
+            let path =
+                toml::Value::from(&*scratch.write("models.json", catalog)?.to_string_lossy());
             optional.push(("model_catalog_json", format!("model_catalog_json={path}")));
         }
         let (mut settings, rejected) = (Self::safe(), rejected.of(&setup.version));
         settings.set("mcp_servers", setup.config.disabled_servers.clone());
-        for (key, setting) in optional.into_iter().filter(|(key, _)| !rejected.contains(key)) {
+        for (key, setting) in optional
+            .into_iter()
+            .filter(|(key, _)| !rejected.contains(key))
+        {
             settings.optional.push(key);
             settings.overrides.push(setting);
         }
@@ -95,14 +107,24 @@ impl Settings {
             let wanted = value.parse().unwrap_or_else(|_| Value::from(*value));
             *key.split('.').fold(config, |table, name| &table[name]) != wanted
         };
-        SAFETY.iter().filter_map(|setting| setting.split_once('=')).find(is_displaced).map(|(key, _)| key)
+        SAFETY
+            .iter()
+            .filter_map(|setting| setting.split_once('='))
+            .find(is_displaced)
+            .map(|(key, _)| key)
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<toml::Value>) {
         self.overrides.push(format!("{key}={}", value.into()));
     }
 
-    pub fn command(&self, program: &Program, version: &Version, project: &Path, subcommand: &[&str]) -> Command {
+    pub fn command(
+        &self,
+        program: &Program,
+        version: &Version,
+        project: &Path,
+        subcommand: &[&str],
+    ) -> Command {
         let overrides = self.overrides.iter().flat_map(|setting| ["-c", setting]);
         let mut command = program.command();
         command.current_dir(project);
@@ -122,22 +144,34 @@ pub struct Rejected(Arc<Mutex<Vec<(Version, &'static str)>>>);
 impl Rejected {
     /// Whether `error` blames one of the optional keys `used`, so that another try will go without it.
     pub fn learn(&self, setup: &Setup, used: &[&'static str], error: &Error) -> bool {
-        let Error::Exited(reason) = error else { return false };
+        let Error::Exited(reason) = error else {
+            return false;
+        };
         let key = blamed(used, reason);
         lock(&self.0).extend(key.map(|key| (setup.version.clone(), key)));
         key.is_some()
     }
 
     fn of(&self, version: &Version) -> HashSet<&'static str> {
-        lock(&self.0).iter().filter(|(known, _)| known == version).map(|(_, key)| *key).collect()
+        lock(&self.0)
+            .iter()
+            .filter(|(known, _)| known == version)
+            .map(|(_, key)| *key)
+            .collect()
     }
 }
 
 /// Codex names the key, or the table that it is in.
 fn blamed(used: &[&'static str], reason: &str) -> Option<&'static str> {
     let words: Vec<_> = reason.split([' ', '`']).collect();
-    let names_table = |key: &str| key.match_indices('.').any(|(end, _)| reason.contains(&format!("`{}`", &key[..end])));
-    used.iter().find(|key| words.contains(key)).or_else(|| used.iter().find(|key| names_table(key))).copied()
+    let names_table = |key: &str| {
+        key.match_indices('.')
+            .any(|(end, _)| reason.contains(&format!("`{}`", &key[..end])))
+    };
+    used.iter()
+        .find(|key| words.contains(key))
+        .or_else(|| used.iter().find(|key| names_table(key)))
+        .copied()
 }
 
 impl WebSearch {
@@ -162,12 +196,27 @@ mod tests {
 
     #[test]
     fn only_an_optional_key_that_is_named_is_blamed() {
-        let check = |reason| blamed(&["features.multi_agent", "features.multi_agent_v2", "agents.enabled"], reason);
+        let check = |reason| {
+            blamed(
+                &[
+                    "features.multi_agent",
+                    "features.multi_agent_v2",
+                    "agents.enabled",
+                ],
+                reason,
+            )
+        };
         assert_eq!(
             check("unknown configuration field `features.multi_agent_v2` for -c"),
             Some("features.multi_agent_v2")
         );
-        assert_eq!(check("invalid type: boolean `false` in `agents`."), Some("agents.enabled"));
-        assert_eq!(check("unknown configuration field `features.hooks` for -c"), None);
+        assert_eq!(
+            check("invalid type: boolean `false` in `agents`."),
+            Some("agents.enabled")
+        );
+        assert_eq!(
+            check("unknown configuration field `features.hooks` for -c"),
+            None
+        );
     }
 }

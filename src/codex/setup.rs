@@ -49,9 +49,12 @@ pub struct Setup {
 
 impl Setup {
     pub async fn probe(program: Program, project: PathBuf) -> Result<Self, Error> {
-        let (version, is_redirected) = tokio::join!(version(&program), wrapper::redirects_exec(&program));
+        let (version, is_redirected) =
+            tokio::join!(version(&program), wrapper::redirects_exec(&program));
         let version = version?;
-        let command = |subcommand: &[&str]| Settings::safe().command(&program, &version, &project, subcommand);
+        let command = |subcommand: &[&str]| {
+            Settings::safe().command(&program, &version, &project, subcommand)
+        };
         let (mut models, mut answers) = (None, None);
         if !is_redirected {
             // One after the other: the first may renew the sign-in, which two processes must not do at once.
@@ -64,13 +67,19 @@ impl Setup {
         let (config, sign_in, has_key_variable) = match answers {
             Some(answers) => answers,
             None => (
-                Config::from_server_list(&Process::output(command(&["mcp", "list", "--json"])).await?)?,
+                Config::from_server_list(
+                    &Process::output(command(&["mcp", "list", "--json"])).await?,
+                )?,
                 SignIn::Unknown,
                 false,
             ),
         };
         wrapper::check_overrides(&program, &version, &project).await?;
-        let sign_in = if has_key_variable { SignIn::ApiKey } else { sign_in };
+        let sign_in = if has_key_variable {
+            SignIn::ApiKey
+        } else {
+            sign_in
+        };
         let models = models.and_then(|output| Models::parse(&output, sign_in == SignIn::ChatGpt));
         let files = config.files.iter().cloned().chain([program.path().into()]);
         let stamps = files.map(|file| (file.clone(), stamp(&file))).collect();
@@ -91,19 +100,31 @@ impl Setup {
         (&self.program, &*self.project) == (program, project)
             && self.sign_in != SignIn::SignedOut
             && self.config.is_known()
-            && self.stamps.iter().all(|(file, known)| stamp(file) == *known)
+            && self
+                .stamps
+                .iter()
+                .all(|(file, known)| stamp(file) == *known)
     }
 
     pub fn catalog(&self, launch: &Launch) -> Catalog {
         let models = self.models.listed.clone();
         let open = self.config.provider.is_some() || !self.config.is_known() || models.is_empty();
-        Catalog { models, default: self.default_model(launch), open }
+        Catalog {
+            models,
+            default: self.default_model(launch),
+            open,
+        }
     }
 
     pub fn default_model(&self, launch: &Launch) -> Option<String> {
-        let configured =
-            if launch.skips_user_config(self) { &self.config.model_without_user } else { &self.config.model };
-        configured.clone().or_else(|| Some(self.models.listed.first()?.id.clone()))
+        let configured = if launch.skips_user_config(self) {
+            &self.config.model_without_user
+        } else {
+            &self.config.model
+        };
+        configured
+            .clone()
+            .or_else(|| Some(self.models.listed.first()?.id.clone()))
     }
 }
 
@@ -112,8 +133,12 @@ async fn version(program: &Program) -> Result<Version, Error> {
     command.arg("--version");
     let output = Process::output(command).await?;
     let output = String::from_utf8_lossy(&output);
-    let number = output.lines().find_map(|line| line.strip_prefix("codex")?.split_whitespace().last());
-    let version = number.and_then(|number| Version::parse(number).ok()).ok_or(Error::NotCodex)?;
+    let number = output
+        .lines()
+        .find_map(|line| line.strip_prefix("codex")?.split_whitespace().last());
+    let version = number
+        .and_then(|number| Version::parse(number).ok())
+        .ok_or(Error::NotCodex)?;
     // A build from source calls itself 0.0.0.
     if version < MINIMUM_VERSION && version != Version::new(0, 0, 0) {
         Err(Error::TooOld(version))
@@ -123,17 +148,29 @@ async fn version(program: &Program) -> Result<Version, Error> {
 }
 
 /// Also gives `has_key_variable`. No thread is opened, so nothing in the user's config starts.
-async fn ask_app_server(command: tokio::process::Command, project: &Path) -> Result<(Config, SignIn, bool), Error> {
+async fn ask_app_server(
+    command: tokio::process::Command,
+    project: &Path,
+) -> Result<(Config, SignIn, bool), Error> {
     let (rpc, hello) = Rpc::start(command).await?;
-    let read = rpc.call("config/read", json!({"cwd": project.to_string_lossy(), "includeLayers": true})).await?;
+    let read = rpc
+        .call(
+            "config/read",
+            json!({"cwd": project.to_string_lossy(), "includeLayers": true}),
+        )
+        .await?;
     let mut layers = read["layers"].as_array().into_iter().flatten();
     let overrides = layers.find(|layer| layer["name"]["type"] == "sessionFlags");
     if let Some(key) = overrides.and_then(|layer| Settings::displaced(&layer["config"])) {
         return Err(Error::Displaced(key));
     }
-    let config = Config::from_layers(&hello, &read, project).ok_or_else(|| Error::Protocol("no config.".into()))?;
+    let config = Config::from_layers(&hello, &read, project)
+        .ok_or_else(|| Error::Protocol("no config.".into()))?;
     // Unlike `account/read`, this needs no network.
-    let status = rpc.call("getAuthStatus", json!({})).await.unwrap_or_default();
+    let status = rpc
+        .call("getAuthStatus", json!({}))
+        .await
+        .unwrap_or_default();
     let sign_in = match (&status["requiresOpenaiAuth"], &status["authMethod"]) {
         (Value::Bool(false), _) => SignIn::Provider,
         (Value::Bool(true), Value::Null) => SignIn::SignedOut,
@@ -141,7 +178,11 @@ async fn ask_app_server(command: tokio::process::Command, project: &Path) -> Res
         (_, Value::String(method)) if method.starts_with("chatgpt") => SignIn::ChatGpt,
         _ => SignIn::Unknown,
     };
-    Ok((config, sign_in, sign_in != SignIn::Provider && wrapper::has_key_variable(&rpc, project).await))
+    Ok((
+        config,
+        sign_in,
+        sign_in != SignIn::Provider && wrapper::has_key_variable(&rpc, project).await,
+    ))
 }
 
 fn stamp(file: &Path) -> Option<(SystemTime, u64)> {

@@ -31,18 +31,36 @@ pub fn obstacle(setup: &Setup) -> Option<String> {
         );
     }
     if setup.has_key_variable {
-        return Some("Codex's app server ignores CODEX_API_KEY. Run `codex login --with-api-key` instead.".into());
+        return Some(
+            "Codex's app server ignores CODEX_API_KEY. Run `codex login --with-api-key` instead."
+                .into(),
+        );
     }
     let can_confine = cfg!(unix) && CONFINES_RULES.contains(&setup.version);
     let file = rules_file(setup).filter(|_| !can_confine)?;
-    Some(format!("The rules in {} could run a command outside the read-only sandbox.", file.display()))
+    Some(format!(
+        "The rules in {} could run a command outside the read-only sandbox.",
+        file.display()
+    ))
 }
 
 /// The app server has no `--ignore-rules`. A rule allows by default, so any text counts.
 fn rules_file(setup: &Setup) -> Option<PathBuf> {
-    let files = setup.config.folders.iter().flat_map(|folder| fs::read_dir(folder.join("rules"))).flatten().flatten();
-    let mut rules = files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|kind| kind == "rules"));
-    let is_blank = |text: String| text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'));
+    let files = setup
+        .config
+        .folders
+        .iter()
+        .flat_map(|folder| fs::read_dir(folder.join("rules")))
+        .flatten()
+        .flatten();
+    let mut rules = files
+        .map(|file| file.path())
+        .filter(|path| path.extension().is_some_and(|kind| kind == "rules"));
+    let is_blank = |text: String| {
+        text.lines()
+            .map(str::trim)
+            .all(|line| line.is_empty() || line.starts_with('#'))
+    };
     let file = rules.find(|path| !fs::read_to_string(path).is_ok_and(is_blank))?;
     Some(dunce::canonicalize(&file).unwrap_or(file))
 }
@@ -71,7 +89,10 @@ impl Keeper {
     ) -> Result<Thread, Error> {
         let server = {
             let mut kept = self.server.lock().await;
-            let server = match kept.take().filter(|server| server.suits(setup) && server.is_lean == launch.is_lean()) {
+            let server = match kept
+                .take()
+                .filter(|server| server.suits(setup) && server.is_lean == launch.is_lean())
+            {
                 Some(server) => server,
                 None => Arc::new(Server::start(setup, launch.is_lean(), rejected).await?),
             };
@@ -96,9 +117,23 @@ impl Server {
         loop {
             let mut scratch = Scratch::new(&setup.program)?;
             let settings = Settings::for_turns(setup, is_lean, &mut scratch, rejected)?;
-            match Rpc::start(settings.command(&setup.program, &setup.version, &setup.project, &["app-server"])).await {
+            match Rpc::start(settings.command(
+                &setup.program,
+                &setup.version,
+                &setup.project,
+                &["app-server"],
+            ))
+            .await
+            {
                 Err(error) if rejected.learn(setup, &settings.optional, &error) => {}
-                started => return Ok(Self { rpc: started?.0, setup: setup.clone(), is_lean, scratch }),
+                started => {
+                    return Ok(Self {
+                        rpc: started?.0,
+                        setup: setup.clone(),
+                        is_lean,
+                        scratch,
+                    });
+                }
             }
         }
     }

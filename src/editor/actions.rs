@@ -2,8 +2,8 @@
 
 use godot::classes::editor_context_menu_plugin::ContextMenuSlot;
 use godot::classes::{
-    CodeEdit, EditorContextMenuPlugin, EditorInterface, EditorPlugin, IEditorContextMenuPlugin, InputEvent,
-    InputEventKey, Shortcut,
+    CodeEdit, EditorContextMenuPlugin, EditorInterface, EditorPlugin, IEditorContextMenuPlugin,
+    InputEvent, InputEventKey, Shortcut,
 };
 use godot::global::Key;
 use godot::prelude::*;
@@ -32,10 +32,34 @@ const COMMAND: u8 = 4;
 
 /// Each action's key in the settings and the palette, its title, and its default shortcut.
 const ACTIONS: [(Action, &str, &str, Key, u8); 11] = [
-    (Action::Run, "run", "Run Marker or Fix Code", Key::ENTER, ALT),
-    (Action::Explain, "explain", "Explain Code", Key::ENTER, ALT | SHIFT),
-    (Action::FixError, "fix_error", "Fix This Error", Key::NONE, 0),
-    (Action::Accept, "accept", "Accept Answer", Key::ENTER, ALT | COMMAND),
+    (
+        Action::Run,
+        "run",
+        "Run Marker or Fix Code",
+        Key::ENTER,
+        ALT,
+    ),
+    (
+        Action::Explain,
+        "explain",
+        "Explain Code",
+        Key::ENTER,
+        ALT | SHIFT,
+    ),
+    (
+        Action::FixError,
+        "fix_error",
+        "Fix This Error",
+        Key::NONE,
+        0,
+    ),
+    (
+        Action::Accept,
+        "accept",
+        "Accept Answer",
+        Key::ENTER,
+        ALT | COMMAND,
+    ),
     (Action::Reject, "reject", "Reject Answer", Key::NONE, 0),
     (Action::Copy, "copy", "Copy Answer", Key::NONE, 0),
     (Action::Cancel, "cancel", "Cancel Request", Key::ESCAPE, 0),
@@ -78,17 +102,28 @@ impl Shortcuts {
             }
             let path = format!("godex/{name}");
             editor_settings.add_shortcut(&path, &shortcut);
-            (action, editor_settings.get_shortcut(&path).unwrap_or(shortcut))
+            (
+                action,
+                editor_settings.get_shortcut(&path).unwrap_or(shortcut),
+            )
         };
         Self(ACTIONS.map(register).into())
     }
 
     pub fn action_for(&self, event: &Gd<InputEvent>) -> Option<Action> {
-        self.0.iter().find(|(_, shortcut)| shortcut.matches_event(event)).map(|(action, _)| *action)
+        self.0
+            .iter()
+            .find(|(_, shortcut)| shortcut.matches_event(event))
+            .map(|(action, _)| *action)
     }
 
     pub fn get(&self, wanted: Action) -> &Gd<Shortcut> {
-        &self.0.iter().find(|(action, _)| *action == wanted).expect("every action is in the table").1
+        &self
+            .0
+            .iter()
+            .find(|(action, _)| *action == wanted)
+            .expect("every action is in the table")
+            .1
     }
 
     /// How to ask for `action`, to be used in a sentence.
@@ -109,7 +144,11 @@ impl Commands {
                 let callable = inbox.callable(move || Event::Act(action));
                 let keys = shortcuts.get(action).get_as_text();
                 palette
-                    .add_command_ex(&format!("Godex: {title}"), &format!("godex/{name}"), &callable)
+                    .add_command_ex(
+                        &format!("Godex: {title}"),
+                        &format!("godex/{name}"),
+                        &callable,
+                    )
                     .shortcut_text(&keys)
                     .done();
             }
@@ -125,7 +164,9 @@ impl Drop for Commands {
     fn drop(&mut self) {
         self.plugin.remove_context_menu_plugin(&self.menu);
         if let Some(mut palette) = EditorInterface::singleton().get_command_palette() {
-            ACTIONS.iter().for_each(|(_, name, ..)| palette.remove_command(&format!("godex/{name}")));
+            ACTIONS
+                .iter()
+                .for_each(|(_, name, ..)| palette.remove_command(&format!("godex/{name}")));
         }
     }
 }
@@ -133,16 +174,24 @@ impl Drop for Commands {
 #[godot_api]
 impl IEditorContextMenuPlugin for CodeMenu {
     fn popup_menu(&mut self, _paths: PackedStringArray) {
-        let (Some(inbox), Some((_, edit))) = (self.inbox.clone(), crate::tab::current()) else { return };
+        let (Some(inbox), Some((_, edit))) = (self.inbox.clone(), crate::tab::current()) else {
+            return;
+        };
         let error = has_error(&edit, edit.get_caret_line()).then_some((
             Action::FixError,
             "Godex: Fix This Error",
             "StatusError",
         ));
-        let always = [(Action::Run, "Godex: Fix", "Edit"), (Action::Explain, "Godex: Explain", "Help")];
+        let always = [
+            (Action::Run, "Godex: Fix", "Edit"),
+            (Action::Explain, "Godex: Explain", "Help"),
+        ];
         for (action, title, icon) in error.into_iter().chain(always) {
             let callable = inbox.callable(move || Event::Act(action));
-            self.base_mut().add_context_menu_item_ex(title, &callable).icon(theme::icon(icon).as_ref()).done();
+            self.base_mut()
+                .add_context_menu_item_ex(title, &callable)
+                .icon(theme::icon(icon).as_ref())
+                .done();
         }
     }
 }

@@ -46,12 +46,15 @@ fn write(edit: &mut Gd<CodeEdit>, hunk: &Hunk) {
     if at == 0 {
         at_top(edit, end, &added, hunk.new.len() as i32);
     } else if adds {
-        let is_hidden = at < edit.get_line_count() && edit.get_next_visible_line_offset_from(at, 1) > 1;
+        let is_hidden =
+            at < edit.get_line_count() && edit.get_next_visible_line_offset_from(at, 1) > 1;
         if is_hidden {
             edit.unfold_line(at);
         }
         let column = length(edit, at - 1);
-        edit.insert_text_ex(&format!("\n{added}"), at - 1, column).before_selection_begin(false).done();
+        edit.insert_text_ex(&format!("\n{added}"), at - 1, column)
+            .before_selection_begin(false)
+            .done();
     } else if removes {
         let (from, to) = (length(edit, at - 1), length(edit, end - 1));
         edit.remove_text(at - 1, from, end - 1, to);
@@ -63,7 +66,11 @@ fn write(edit: &mut Gd<CodeEdit>, hunk: &Hunk) {
 
 /// Line 0 has no line before it, so the marks of the first line that stays are carried over by hand.
 fn at_top(edit: &mut Gd<CodeEdit>, removed: i32, added: &str, added_lines: i32) {
-    let marks = (edit.is_line_breakpointed(removed), edit.is_line_bookmarked(removed), edit.is_line_folded(removed));
+    let marks = (
+        edit.is_line_breakpointed(removed),
+        edit.is_line_bookmarked(removed),
+        edit.is_line_folded(removed),
+    );
     edit.unfold_line(removed);
     if removed > 0 {
         edit.remove_text(0, 0, removed, 0);

@@ -13,15 +13,24 @@ pub struct Escape {
 
 impl Escape {
     pub fn watch(edit: Gd<CodeEdit>, shortcut: Gd<Shortcut>, pressed: Callable) -> Gd<Self> {
-        Gd::from_init_fn(|base| Self { watched: Some((edit, shortcut, pressed)), base })
+        Gd::from_init_fn(|base| Self {
+            watched: Some((edit, shortcut, pressed)),
+            base,
+        })
     }
 }
 
 #[godot_api]
 impl INode for Escape {
     fn shortcut_input(&mut self, event: Gd<InputEvent>) {
-        let Some((edit, shortcut, pressed)) = &self.watched else { return };
-        if event.is_pressed() && !event.is_echo() && edit.has_focus() && shortcut.matches_event(&event) {
+        let Some((edit, shortcut, pressed)) = &self.watched else {
+            return;
+        };
+        if event.is_pressed()
+            && !event.is_echo()
+            && edit.has_focus()
+            && shortcut.matches_event(&event)
+        {
             pressed.call(&[]);
         }
     }

@@ -23,7 +23,11 @@ impl IEditorExportPlugin for GodexExport {
 
     // The bindings require the rest. Godot calls them only on a plugin that asks to customize.
 
-    fn customize_resource(&mut self, _resource: Gd<Resource>, _path: GString) -> Option<Gd<Resource>> {
+    fn customize_resource(
+        &mut self,
+        _resource: Gd<Resource>,
+        _path: GString,
+    ) -> Option<Gd<Resource>> {
         None
     }
 

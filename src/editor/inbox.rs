@@ -37,7 +37,9 @@ pub trait Listen {
 
 impl<T: Inherits<Object>> Listen for Gd<T> {
     fn listen(&self, signal: &str, callable: &Callable) {
-        self.clone().upcast::<Object>().call("connect", &[signal.to_variant(), callable.to_variant()]);
+        self.clone()
+            .upcast::<Object>()
+            .call("connect", &[signal.to_variant(), callable.to_variant()]);
     }
 }
 
@@ -66,7 +68,9 @@ impl INode for Pump {
 impl Pump {
     #[func]
     fn run(&mut self) {
-        let Some(mut tick) = self.tick.take() else { return };
+        let Some(mut tick) = self.tick.take() else {
+            return;
+        };
         self.base_mut().set_process(false);
         let is_busy = {
             let _unborrowed = self.base_mut();
@@ -83,7 +87,10 @@ impl Inbox {
     pub fn new(parent: &mut Gd<Node>) -> Self {
         let pump = Pump::new_alloc();
         parent.add_child(&pump);
-        Self { events: Rc::default(), pump }
+        Self {
+            events: Rc::default(),
+            pump,
+        }
     }
 
     /// `tick` returns whether it wants the next frame too.

@@ -8,8 +8,8 @@ use godex::facts::{BUILT_IN_ACTION, Live, Scene, SceneNode, is_wanted_setting};
 use godot::builtin::AnyArray;
 use godot::classes::object::ConnectFlags;
 use godot::classes::{
-    AnimatedSprite2D, AnimatedSprite3D, AnimationMixer, Button, ClassDb, CodeEdit, EditorInterface, Engine,
-    ProjectSettings, Script,
+    AnimatedSprite2D, AnimatedSprite3D, AnimationMixer, Button, ClassDb, CodeEdit, EditorInterface,
+    Engine, ProjectSettings, Script,
 };
 use godot::global::type_string;
 use godot::prelude::*;
@@ -63,8 +63,12 @@ impl Gathering {
         let edited = editor.get_edited_scene_root();
         // A new, empty scene tab has no root.
         let roots = editor.get_open_scene_roots().upcast_any_array();
-        let roots = roots.iter_shared().filter_map(|root| root.try_to::<Gd<Node>>().ok());
-        let roots = roots.filter(|root| Some(root) != edited.as_ref()).chain(edited.clone());
+        let roots = roots
+            .iter_shared()
+            .filter_map(|root| root.try_to::<Gd<Node>>().ok());
+        let roots = roots
+            .filter(|root| Some(root) != edited.as_ref())
+            .chain(edited.clone());
         let mut work: Vec<_> = roots.map(|root| Work::Scene(Walk::new(root))).collect();
         for (path, editor) in open_scripts {
             let version = editor.get_version();
@@ -80,12 +84,18 @@ impl Gathering {
             }
         }
         work.extend(Self::of_settings().work);
-        Self { live: Live::default(), work }
+        Self {
+            live: Live::default(),
+            work,
+        }
     }
 
     /// Only what is kept between requests, so that the next one finds it ready.
     pub fn of_settings() -> Self {
-        Self { live: Live::default(), work: vec![Work::Settings(Listing::default()), Work::Engine] }
+        Self {
+            live: Live::default(),
+            work: vec![Work::Settings(Listing::default()), Work::Engine],
+        }
     }
 
     /// Call once a frame until it returns the values.
@@ -113,11 +123,21 @@ fn read_engine(live: &mut Live) -> bool {
         let classes = ClassDb::singleton().get_class_list();
         let builtins = (0..VariantType::MAX.ord()).map(|kind| type_string(kind.into()).to_string());
         let special = ["Variant", "GlobalScope"].map(str::to_owned);
-        Arc::new(classes.as_slice().iter().map(GString::to_string).chain(builtins).chain(special).collect())
+        Arc::new(
+            classes
+                .as_slice()
+                .iter()
+                .map(GString::to_string)
+                .chain(builtins)
+                .chain(special)
+                .collect(),
+        )
     });
     live.engine_types = Arc::clone(types);
     let version = Engine::singleton().get_version_info();
-    live.engine_version = ["major", "minor", "patch"].map(|part| version.get_or_nil(part).to_string()).join(".");
+    live.engine_version = ["major", "minor", "patch"]
+        .map(|part| version.get_or_nil(part).to_string())
+        .join(".");
     true
 }
 
@@ -145,7 +165,9 @@ impl Listing {
             return read_settings(kept.insert(std::mem::take(&mut self.names)), live);
         };
         self.next += 1;
-        self.names.extend(Some(property.get_or_nil("name").to_string()).filter(|name| is_wanted_setting(name)));
+        self.names.extend(
+            Some(property.get_or_nil("name").to_string()).filter(|name| is_wanted_setting(name)),
+        );
         false
     }
 }
@@ -158,7 +180,9 @@ fn read_settings(names: &[String], live: &mut Live) -> bool {
         let value = match name.strip_prefix("input/") {
             // The engine does not report a removal.
             _ if !settings.has_setting(&key) => continue,
-            Some(action) if action.starts_with("ui_") && !settings.property_get_revert(name).is_nil() => {
+            Some(action)
+                if action.starts_with("ui_") && !settings.property_get_revert(name).is_nil() =>
+            {
                 BUILT_IN_ACTION.to_owned()
             }
             Some(_) => String::new(),
@@ -186,7 +210,10 @@ impl Buffer {
             self.text.push('\n');
             return false;
         }
-        live.scripts.push((std::mem::take(&mut self.path), std::mem::take(&mut self.text)));
+        live.scripts.push((
+            std::mem::take(&mut self.path),
+            std::mem::take(&mut self.text),
+        ));
         true
     }
 }
@@ -195,7 +222,11 @@ impl Walk {
     fn new(root: Gd<Node>) -> Self {
         let mut scene = Scene::new(root.get_scene_file_path().to_string());
         let number = scene.add(None, describe(&root));
-        Self { stack: vec![(number, root.get_children().upcast_any_array(), 0)], root, scene }
+        Self {
+            stack: vec![(number, root.get_children().upcast_any_array(), 0)],
+            root,
+            scene,
+        }
     }
 
     /// Reads the nodes that saving would write. The insides of an instanced scene come from that scene.
@@ -213,7 +244,9 @@ impl Walk {
         };
         *next += 1;
         let child = child.try_to::<Gd<Node>>().ok();
-        let Some((owner, child)) = child.and_then(|child| Some((child.get_owner()?, child))) else { return false };
+        let Some((owner, child)) = child.and_then(|child| Some((child.get_owner()?, child))) else {
+            return false;
+        };
         let is_own = owner == self.root;
         if is_own || self.root.is_ancestor_of(&owner) && self.root.is_editable_instance(&owner) {
             let mut node = describe(&child);
@@ -222,7 +255,8 @@ impl Walk {
             let file = child.get_scene_file_path();
             node.instance = (is_own && !file.is_empty()).then(|| file.to_string().into());
             let number = self.scene.add(Some(parent), node);
-            self.stack.push((number, child.get_children().upcast_any_array(), 0));
+            self.stack
+                .push((number, child.get_children().upcast_any_array(), 0));
         }
         false
     }
@@ -231,21 +265,37 @@ impl Walk {
 /// A script that is built into a scene with no file yet has no path of its own.
 pub fn script_path(script: &Gd<Script>) -> String {
     let path = script.get_path().to_string();
-    if path.starts_with("res://") { path } else { "res://unsaved.tscn::script".into() }
+    if path.starts_with("res://") {
+        path
+    } else {
+        "res://unsaved.tscn::script".into()
+    }
 }
 
 fn describe(node: &Gd<Node>) -> SceneNode {
     let groups = node.get_groups();
     // The engine's own groups start with an underscore.
-    let groups = groups.iter_shared().map(|group| group.to_string()).filter(|group| !group.starts_with('_'));
+    let groups = groups
+        .iter_shared()
+        .map(|group| group.to_string())
+        .filter(|group| !group.starts_with('_'));
     SceneNode {
         name: node.get_name().to_string(),
         class: Some(node.get_class().to_string()),
         script: node.get_script().map(|script| script_path(&script).into()),
         is_unique: node.is_unique_name_in_owner(),
-        text: node.clone().try_cast::<Button>().ok().map(|button| button.get_text().to_string()),
+        text: node
+            .clone()
+            .try_cast::<Button>()
+            .ok()
+            .map(|button| button.get_text().to_string()),
         groups: groups.collect(),
-        animations: animations(node).unwrap_or_default().as_slice().iter().map(GString::to_string).collect(),
+        animations: animations(node)
+            .unwrap_or_default()
+            .as_slice()
+            .iter()
+            .map(GString::to_string)
+            .collect(),
         ..SceneNode::default()
     }
 }

@@ -49,7 +49,8 @@ impl Overlay {
         node.hide();
         edit.add_child(&node);
         node.set_anchors_and_offsets_preset(LayoutPreset::FULL_RECT);
-        let escape = Escape::watch(edit.clone(), shortcuts.get(Action::Cancel).clone(), cancel).upcast();
+        let escape =
+            Escape::watch(edit.clone(), shortcuts.get(Action::Cancel).clone(), cancel).upcast();
         node.add_child(&escape);
         Self {
             node,
@@ -81,14 +82,19 @@ impl Overlay {
 
     pub fn show(&self, badges: Vec<Badge>, document: &Document) {
         *self.badges.borrow_mut() = badges;
-        self.glows.borrow_mut().retain(|(_, since)| since.elapsed() < GLOW);
+        self.glows
+            .borrow_mut()
+            .retain(|(_, since)| since.elapsed() < GLOW);
         self.wake_for(document);
         self.node.clone().queue_redraw();
     }
 
     /// Hidden, it is never asked to draw.
     pub fn wake_for(&self, document: &Document) {
-        let awake = (document.may_hold_markers() || self.has_badges() || self.is_glowing(), self.has_badges());
+        let awake = (
+            document.may_hold_markers() || self.has_badges() || self.is_glowing(),
+            self.has_badges(),
+        );
         if self.awake.replace(Some(awake)) != Some(awake) {
             self.node.clone().set_visible(awake.0);
             self.escape.clone().set_process_shortcut_input(awake.1);
@@ -100,11 +106,23 @@ impl Overlay {
         let edit = &self.edit;
         let has_moved = || {
             let popup = edit.get_code_completion_selected_index();
-            let view = (edit.get_v_scroll(), edit.get_h_scroll(), edit.get_total_visible_line_count(), popup);
+            let view = (
+                edit.get_v_scroll(),
+                edit.get_h_scroll(),
+                edit.get_total_visible_line_count(),
+                popup,
+            );
             self.view.replace(view) != view
         };
-        let is_spinning = || self.badges.borrow().iter().any(|badge| badge.label.spinner.is_some());
-        if self.awake.get().is_some_and(|(is_visible, _)| is_visible) && (!is_spinning() || has_moved()) {
+        let is_spinning = || {
+            self.badges
+                .borrow()
+                .iter()
+                .any(|badge| badge.label.spinner.is_some())
+        };
+        if self.awake.get().is_some_and(|(is_visible, _)| is_visible)
+            && (!is_spinning() || has_moved())
+        {
             self.node.clone().queue_redraw();
         }
     }
@@ -115,7 +133,9 @@ impl Overlay {
         if self.edit.get_code_completion_selected_index() == -1 {
             self.paint(&mut canvas, document);
         }
-        self.node.clone().set_accessibility_description(&canvas.said.join("\n"));
+        self.node
+            .clone()
+            .set_accessibility_description(&canvas.said.join("\n"));
     }
 
     fn paint(&self, canvas: &mut Canvas, document: &Document) {
@@ -123,18 +143,32 @@ impl Overlay {
             canvas.tint(
                 lines.lines(),
                 Tone::Good,
-                0.22 * (1.0 - since.elapsed().div_duration_f32(GLOW)).max(0.0).sqrt(),
+                0.22 * (1.0 - since.elapsed().div_duration_f32(GLOW))
+                    .max(0.0)
+                    .sqrt(),
             );
         }
         let caret = self.edit.get_caret_line() as usize;
         let badges = self.badges.borrow();
-        let placed: Vec<(&Badge, Target)> =
-            badges.iter().filter_map(|badge| Some((badge, badge.anchor.locate(document)?))).collect();
+        let placed: Vec<(&Badge, Target)> = badges
+            .iter()
+            .filter_map(|badge| Some((badge, badge.anchor.locate(document)?)))
+            .collect();
         for (badge, target) in placed.iter().filter(|(badge, _)| badge.is_tinted) {
-            let aside = target.markers.iter().filter(|line| !target.block.contains(line)).map(|line| *line..line + 1);
-            aside.chain([target.block.clone()]).for_each(|lines| canvas.tint(lines, badge.label.tone, 0.1));
+            let aside = target
+                .markers
+                .iter()
+                .filter(|line| !target.block.contains(line))
+                .map(|line| *line..line + 1);
+            aside
+                .chain([target.block.clone()])
+                .for_each(|lines| canvas.tint(lines, badge.label.tone, 0.1));
         }
-        for line in canvas.lines().filter(|line| placed.iter().all(|(_, target)| !target.markers.contains(line))) {
+        for line in canvas.lines().filter(|line| {
+            placed
+                .iter()
+                .all(|(_, target)| !target.markers.contains(line))
+        }) {
             if let Some(hint) = self.hint(document, line, line == caret) {
                 canvas.label(line, &hint, line == caret);
             }
@@ -143,25 +177,47 @@ impl Overlay {
             // Progress goes at the top, and a message, which may need more lines, at the bottom.
             let in_view = |lines: &mut dyn DoubleEndedIterator<Item = usize>| {
                 let mut lines = lines.filter(|line| canvas.lines().contains(line));
-                if badge.label.spinner.is_some() { lines.next() } else { lines.next_back() }
+                if badge.label.spinner.is_some() {
+                    lines.next()
+                } else {
+                    lines.next_back()
+                }
             };
-            let line = in_view(&mut target.markers.iter().copied()).or_else(|| in_view(&mut target.block.clone()));
+            let line = in_view(&mut target.markers.iter().copied())
+                .or_else(|| in_view(&mut target.block.clone()));
             let Some(line) = line else { continue };
             if let Some(code) = &badge.preview {
                 canvas.preview(line, code, caret);
             }
-            canvas.label(line, &badge.label, target.touches(caret) && badge.label.spinner.is_none());
+            canvas.label(
+                line,
+                &badge.label,
+                target.touches(caret) && badge.label.spinner.is_none(),
+            );
         }
     }
 
     fn hint(&self, document: &Document, line: usize, has_caret: bool) -> Option<Label> {
         let (tone, text) = match marker::read(document, line)? {
-            Reading::Open(marker) => has_caret.then(|| (Tone::Faint, marker.how_to_close().to_owned()))?,
+            Reading::Open(marker) => {
+                has_caret.then(|| (Tone::Faint, marker.how_to_close().to_owned()))?
+            }
             Reading::Wrong(mistake) => (Tone::Warning, mistake.to_string()),
-            Reading::Closed(marker) if marker.opener == line && marker.closer != line && !has_caret => return None,
-            Reading::Closed(_) => (Tone::Faint, format!("{} runs this", self.shortcuts.name(Action::Run))),
+            Reading::Closed(marker)
+                if marker.opener == line && marker.closer != line && !has_caret =>
+            {
+                return None;
+            }
+            Reading::Closed(_) => (
+                Tone::Faint,
+                format!("{} runs this", self.shortcuts.name(Action::Run)),
+            ),
         };
-        Some(Label { tone, text, spinner: None })
+        Some(Label {
+            tone,
+            text,
+            spinner: None,
+        })
     }
 }
 

@@ -22,7 +22,9 @@ impl GodexPlugin {
         }
         match Session::start(this.clone().upcast()) {
             Ok(session) => this.bind_mut().session = Some(session),
-            Err(error) => godot_error!("Godex cannot start its threads ({error}). Restart the editor."),
+            Err(error) => {
+                godot_error!("Godex cannot start its threads ({error}). Restart the editor.")
+            }
         }
     }
 

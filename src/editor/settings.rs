@@ -9,7 +9,9 @@ use godot::register::info::PropertyHint;
 use serde_json::Value;
 
 pub fn store() -> Gd<EditorSettings> {
-    EditorInterface::singleton().get_editor_settings().expect("an editor has settings")
+    EditorInterface::singleton()
+        .get_editor_settings()
+        .expect("an editor has settings")
 }
 
 /// Adds what is missing. Call it again when `catalog` arrives, to fill the dropdowns.
@@ -28,7 +30,9 @@ pub fn register(catalog: Option<&Catalog>) {
         store.set_initial_value(&name, &default, false);
         let (hint, text) = match (key.as_str(), choices(&key, catalog)) {
             ("codex_executable", _) => (PropertyHint::GLOBAL_FILE, String::new()),
-            ("request_timeout_sec", _) => (PropertyHint::RANGE, "1,3600,1,or_greater,suffix:s".into()),
+            ("request_timeout_sec", _) => {
+                (PropertyHint::RANGE, "1,3600,1,or_greater,suffix:s".into())
+            }
             ("web_search_mode", _) => (PropertyHint::ENUM, WEB_SEARCH_MODES.join(",")),
             (_, choices) if choices.is_empty() => (PropertyHint::NONE, String::new()),
             // A custom provider has models that Codex does not list, so other names can be typed in.
@@ -81,6 +85,13 @@ pub fn is_overridden(key: &str) -> bool {
 /// The engine leaves `--lsp-port` out of the arguments that it shows to plugins.
 pub fn language_server_port() -> u16 {
     let mut arguments = std::env::args_os().skip_while(|argument| argument != "--lsp-port");
-    let given = arguments.nth(1).and_then(|port| port.to_str()?.parse().ok());
-    given.unwrap_or_else(|| store().get_setting("network/language_server/remote_port").try_to().unwrap_or_default())
+    let given = arguments
+        .nth(1)
+        .and_then(|port| port.to_str()?.parse().ok());
+    given.unwrap_or_else(|| {
+        store()
+            .get_setting("network/language_server/remote_port")
+            .try_to()
+            .unwrap_or_default()
+    })
 }

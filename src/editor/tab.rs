@@ -38,13 +38,29 @@ enum Keystroke {
 pub fn current() -> Option<(Gd<Script>, Gd<CodeEdit>)> {
     let editor = EditorInterface::singleton().get_script_editor()?;
     let script = editor.get_current_script()?.try_cast::<GDScript>().ok()?;
-    Some((script.upcast(), editor.get_current_editor()?.get_base_editor()?.try_cast().ok()?))
+    Some((
+        script.upcast(),
+        editor
+            .get_current_editor()?
+            .get_base_editor()?
+            .try_cast()
+            .ok()?,
+    ))
 }
 
 impl Tab {
-    pub fn watch(script: Gd<Script>, edit: Gd<CodeEdit>, inbox: &Inbox, shortcuts: &Shortcuts) -> Rc<Self> {
+    pub fn watch(
+        script: Gd<Script>,
+        edit: Gd<CodeEdit>,
+        inbox: &Inbox,
+        shortcuts: &Shortcuts,
+    ) -> Rc<Self> {
         let tab = Rc::new(Self {
-            overlay: Overlay::new(edit.clone(), shortcuts.clone(), inbox.callable(|| Event::Act(Action::Cancel))),
+            overlay: Overlay::new(
+                edit.clone(),
+                shortcuts.clone(),
+                inbox.callable(|| Event::Act(Action::Cancel)),
+            ),
             document: RefCell::new(Document::new(&edit.get_text().to_string())),
             key: Cell::new(Keystroke::None),
             inbox: inbox.clone(),
@@ -55,17 +71,32 @@ impl Tab {
         // Each connection is linked to the overlay's node, and ends with it.
         let connect = |source: Gd<Node>, signal: &str, handle: fn(&Rc<Self>, &[&Variant])| {
             let weak = Rc::downgrade(&tab);
-            let call = move |arguments: &[&Variant]| weak.upgrade().into_iter().for_each(|tab| handle(&tab, arguments));
-            source.listen(signal, &Callable::from_linked_fn("godex", tab.overlay.node(), call));
+            let call = move |arguments: &[&Variant]| {
+                weak.upgrade()
+                    .into_iter()
+                    .for_each(|tab| handle(&tab, arguments))
+            };
+            source.listen(
+                signal,
+                &Callable::from_linked_fn("godex", tab.overlay.node(), call),
+            );
         };
         let edit = || tab.edit.clone().upcast();
-        connect(edit(), "gui_input", |tab, arguments| tab.on_input(arguments[0]));
-        connect(edit(), "lines_edited_from", |tab, lines| tab.on_lines_edited(lines[0].to(), lines[1].to()));
+        connect(edit(), "gui_input", |tab, arguments| {
+            tab.on_input(arguments[0])
+        });
+        connect(edit(), "lines_edited_from", |tab, lines| {
+            tab.on_lines_edited(lines[0].to(), lines[1].to())
+        });
         connect(edit(), "text_changed", |tab, _| tab.on_text_changed());
         connect(edit(), "draw", |tab, _| tab.overlay.follow_view());
         connect(edit(), "text_set", |tab, _| tab.on_text_changed());
-        connect(edit(), "tree_exited", |tab, _| tab.inbox.push(Event::TabClosed));
-        connect(tab.overlay.node().clone().upcast(), "draw", |tab, _| tab.overlay.draw(&tab.document()));
+        connect(edit(), "tree_exited", |tab, _| {
+            tab.inbox.push(Event::TabClosed)
+        });
+        connect(tab.overlay.node().clone().upcast(), "draw", |tab, _| {
+            tab.overlay.draw(&tab.document())
+        });
         tab.overlay.wake_for(&tab.document());
         tab
     }
@@ -90,9 +121,14 @@ impl Tab {
     pub fn verify(&self, target: &Target) {
         let mut document = self.document();
         let length = document.lines().len();
-        let matches = |line: usize| self.edit.get_line(line as i32).to_string() == document.lines()[line];
+        let matches =
+            |line: usize| self.edit.get_line(line as i32).to_string() == document.lines()[line];
         if length != self.edit.get_line_count() as usize
-            || !target.block.clone().chain(target.markers.clone()).all(matches)
+            || !target
+                .block
+                .clone()
+                .chain(target.markers.clone())
+                .all(matches)
         {
             document.replace(0..length, self.lines(0, self.edit.get_line_count() - 1));
         }
@@ -114,10 +150,19 @@ impl Tab {
     fn on_input(self: &Rc<Self>, event: &Variant) {
         // Several keys can arrive in one frame, and `text_changed` comes only after the last.
         self.finish_keystroke();
-        let Some(key) = event.try_to::<Gd<InputEventKey>>().ok().filter(|key| key.is_pressed()) else { return };
-        if let Some(character) = char::from_u32(key.get_unicode()).filter(|character| !character.is_control()) {
+        let Some(key) = event
+            .try_to::<Gd<InputEventKey>>()
+            .ok()
+            .filter(|key| key.is_pressed())
+        else {
+            return;
+        };
+        if let Some(character) =
+            char::from_u32(key.get_unicode()).filter(|character| !character.is_control())
+        {
             let modifiers = key.get_modifiers_mask();
-            let is_plain = !modifiers.is_set(KeyModifierMask::CTRL | KeyModifierMask::META | KeyModifierMask::ALT);
+            let is_plain = !modifiers
+                .is_set(KeyModifierMask::CTRL | KeyModifierMask::META | KeyModifierMask::ALT);
             // Ctrl+# toggles a comment, while AltGr arrives on Windows as Ctrl+Alt.
             if is_plain || modifiers.is_set(KeyModifierMask::ALT) {
                 self.key.set(Keystroke::Pressed(character));
@@ -127,7 +172,11 @@ impl Tab {
             }
         }
         let is_ours = |action: &Action| *action != Action::Cancel && !key.is_echo();
-        if let Some(action) = self.shortcuts.action_for(&key.clone().upcast()).filter(is_ours) {
+        if let Some(action) = self
+            .shortcuts
+            .action_for(&key.clone().upcast())
+            .filter(is_ours)
+        {
             self.edit.clone().accept_event();
             self.inbox.push_urgent(Event::Act(action));
         }
@@ -136,7 +185,9 @@ impl Tab {
     /// The lines up to `from` became the lines up to `to`, both starting at the lesser.
     fn on_lines_edited(&self, from: i32, to: i32) {
         let start = from.min(to);
-        self.document.borrow_mut().replace(start as usize..from as usize + 1, self.lines(start, to));
+        self.document
+            .borrow_mut()
+            .replace(start as usize..from as usize + 1, self.lines(start, to));
         if let Keystroke::Pressed(character) = self.key.get() {
             self.key.set(Keystroke::Typed(character));
         }
@@ -152,7 +203,9 @@ impl Tab {
 
     fn finish_keystroke(self: &Rc<Self>) {
         let mut document = self.document();
-        let Keystroke::Typed(character) = self.key.replace(Keystroke::None) else { return };
+        let Keystroke::Typed(character) = self.key.replace(Keystroke::None) else {
+            return;
+        };
         // Asking for the carets is most of a keystroke's cost.
         if !document.may_hold_markers() {
             return;
@@ -162,8 +215,13 @@ impl Tab {
             let column = self.edit.get_caret_column_ex().caret_index(caret).done() as usize;
             let is_at_end = || document.lines()[line].trim_end().chars().count() == column;
             match marker::read(&document, line) {
-                Some(Reading::Closed(marker)) if character == '#' && marker.closer == line && is_at_end() => {
-                    self.inbox.push_urgent(Event::Closed(Rc::downgrade(self), document.track(line..line + 1)));
+                Some(Reading::Closed(marker))
+                    if character == '#' && marker.closer == line && is_at_end() =>
+                {
+                    self.inbox.push_urgent(Event::Closed(
+                        Rc::downgrade(self),
+                        document.track(line..line + 1),
+                    ));
                 }
                 Some(Reading::Open(_)) => self.inbox.push(Event::Typing(Rc::downgrade(self), line)),
                 _ => {}
@@ -172,6 +230,8 @@ impl Tab {
     }
 
     fn lines(&self, first: i32, last: i32) -> Vec<String> {
-        (first..=last).map(|line| self.edit.get_line(line).to_string()).collect()
+        (first..=last)
+            .map(|line| self.edit.get_line(line).to_string())
+            .collect()
     }
 }

@@ -64,7 +64,10 @@ pub enum Absent {
 
 impl Index {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, ..Self::default() }
+        Self {
+            root,
+            ..Self::default()
+        }
     }
 
     /// A newer snapshot, or none if nothing has changed.
@@ -85,8 +88,12 @@ impl Index {
         if changed.is_empty() && kept.len() == self.files.len() && assets == self.assets {
             return None;
         }
-        let mut room = KEPT_BYTES.saturating_sub(kept.iter().map(|(_, entry)| entry.kept_bytes).sum());
-        let mut files: HashMap<_, _> = kept.into_iter().map(|(path, entry)| (path.clone(), entry.clone())).collect();
+        let mut room =
+            KEPT_BYTES.saturating_sub(kept.iter().map(|(_, entry)| entry.kept_bytes).sum());
+        let mut files: HashMap<_, _> = kept
+            .into_iter()
+            .map(|(path, entry)| (path.clone(), entry.clone()))
+            .collect();
         // Other people's addons are the least likely to be asked about, so they are the last to be kept.
         changed.sort_by_key(|(path, _)| is_addon(path));
         for (path, stamp) in changed {
@@ -101,37 +108,64 @@ impl Index {
                 let chosen = paths.entry(name.clone()).or_insert_with(|| path.clone());
                 *chosen = path.min(chosen).clone();
             }
-            entry.vocabulary.slots().for_each(|slot| spread[slot] = spread[slot].saturating_add(1));
+            entry
+                .vocabulary
+                .slots()
+                .for_each(|slot| spread[slot] = spread[slot].saturating_add(1));
         }
-        Some(Self { root: self.root.clone(), usual_lines: usual_lines(&files), files, assets, paths, spread })
+        Some(Self {
+            root: self.root.clone(),
+            usual_lines: usual_lines(&files),
+            files,
+            assets,
+            paths,
+            spread,
+        })
     }
 
     fn is_current(&self, path: &str, entry: &Entry, stamp: &Stamp, now: SystemTime) -> bool {
-        let mut unsettled = entry.unsettled.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unsettled = entry
+            .unsettled
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let is_current = entry.stamp.as_ref() == Some(stamp)
-            && unsettled.is_none_or(|earlier| earlier == hash(&self.read(path).unwrap_or_default()));
+            && unsettled
+                .is_none_or(|earlier| earlier == hash(&self.read(path).unwrap_or_default()));
         unsettled.take_if(|_| is_current && !stamp.is_recent(now));
         is_current
     }
 
     fn read_entry(&self, path: &str, stamp: Stamp, now: SystemTime, room: usize) -> Entry {
         let text = self.read(path).unwrap_or_default();
-        let mut entry = Entry { unsettled: Mutex::new(stamp.is_recent(now).then(|| hash(&text))), ..Entry::default() };
+        let mut entry = Entry {
+            unsettled: Mutex::new(stamp.is_recent(now).then(|| hash(&text))),
+            ..Entry::default()
+        };
         if path.ends_with(".gd") {
             let script = Script::new(&text);
             let outline = outline(&script);
-            let uid = stamp.has_uid_file.then(|| self.read(&format!("{path}.uid"))).flatten();
+            let uid = stamp
+                .has_uid_file
+                .then(|| self.read(&format!("{path}.uid")))
+                .flatten();
             entry.uid = uid.map(|uid| uid.trim().to_owned());
             entry.vocabulary = Vocabulary::new(path, &script.lines, &outline);
-            (entry.class_name, entry.extends) = (outline.class_name.clone(), outline.extends.clone());
+            (entry.class_name, entry.extends) =
+                (outline.class_name.clone(), outline.extends.clone());
             entry.groups = groups_in(&text).map(str::to_owned).collect();
             entry.lines = script.lines.len();
-            entry.functions = outline.members.iter().filter(|member| member.kind == Kind::Function).count();
+            entry.functions = outline
+                .members
+                .iter()
+                .filter(|member| member.kind == Kind::Function)
+                .count();
             entry.kept_bytes = size_of_members(&outline.members);
             entry.outline = Some(Arc::new(outline));
         } else {
             let scene = Scene::parse(path, &text);
-            entry.uid = sections(&text).next().and_then(|header| header.attribute("uid"));
+            entry.uid = sections(&text)
+                .next()
+                .and_then(|header| header.attribute("uid"));
             let scripts = scene.nodes.iter().filter_map(|node| node.script.as_ref());
             entry.scripts = scripts
                 .flat_map(|script| script.uid.iter().chain([&script.path]))
@@ -147,41 +181,71 @@ impl Index {
         if entry.kept_bytes > room {
             (entry.outline, entry.scene, entry.kept_bytes) = (None, None, 0);
         }
-        Entry { stamp: Some(stamp), ..entry }
+        Entry {
+            stamp: Some(stamp),
+            ..entry
+        }
     }
 
     /// Where a `res://` path is on disk, with links followed.
     pub fn locate(&self, path: &str) -> Result<PathBuf, Absent> {
         let relative = Path::new(path.strip_prefix("res://").ok_or(Absent::Missing)?);
         // Checked before the disk is touched: on Windows, looking at `\\host\share` connects to that host.
-        if !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        if !relative
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        {
             return Err(Absent::Outside);
         }
         let file = self.root.join(relative);
         let real = |path: &Path| path.canonicalize().map_err(|_| Absent::Missing);
-        if real(&file)?.starts_with(real(&self.root)?) { Ok(file) } else { Err(Absent::Outside) }
+        if real(&file)?.starts_with(real(&self.root)?) {
+            Ok(file)
+        } else {
+            Err(Absent::Outside)
+        }
     }
 
     pub fn read(&self, path: &str) -> Option<String> {
         let file = self.locate(path).ok().filter(|file| file.is_file())?;
         let mut bytes = Vec::new();
-        File::open(file).ok()?.take(FILE_BYTES).read_to_end(&mut bytes).ok()?;
-        Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+        File::open(file)
+            .ok()?
+            .take(FILE_BYTES)
+            .read_to_end(&mut bytes)
+            .ok()?;
+        Some(
+            String::from_utf8_lossy(&bytes)
+                .trim_start_matches('\u{feff}')
+                .to_owned(),
+        )
     }
 }
 
 pub fn groups_in(script: &str) -> impl Iterator<Item = &str> {
-    script.split("add_to_group(").skip(1).filter_map(|argument| {
-        let (name, _) = argument.trim_start_matches('&').strip_prefix(['"', '\''])?.split_once(['"', '\''])?;
-        Some(name).filter(|name| !name.is_empty() && !name.contains('\n'))
-    })
+    script
+        .split("add_to_group(")
+        .skip(1)
+        .filter_map(|argument| {
+            let (name, _) = argument
+                .trim_start_matches('&')
+                .strip_prefix(['"', '\''])?
+                .split_once(['"', '\''])?;
+            Some(name).filter(|name| !name.is_empty() && !name.contains('\n'))
+        })
 }
 
 fn usual_lines(files: &HashMap<Arc<str>, Arc<Entry>>) -> usize {
     let own = files.iter().filter(|(path, _)| !is_addon(path));
-    let mut lengths: Vec<_> = own.flat_map(|(_, entry)| std::iter::repeat_n(entry.lines, entry.functions)).collect();
+    let mut lengths: Vec<_> = own
+        .flat_map(|(_, entry)| std::iter::repeat_n(entry.lines, entry.functions))
+        .collect();
     lengths.sort_unstable();
-    lengths.get(lengths.len() * 55 / 100).copied().unwrap_or(0).clamp(*USUAL_LINES.start(), *USUAL_LINES.end())
+    lengths
+        .get(lengths.len() * 55 / 100)
+        .copied()
+        .unwrap_or(0)
+        .clamp(*USUAL_LINES.start(), *USUAL_LINES.end())
 }
 
 fn hash(text: &str) -> u64 {
@@ -189,5 +253,8 @@ fn hash(text: &str) -> u64 {
 }
 
 fn size_of_members(members: &[Member]) -> usize {
-    members.iter().map(|member| 200 + member.signature.len() + size_of_members(&member.members)).sum()
+    members
+        .iter()
+        .map(|member| 200 + member.signature.len() + size_of_members(&member.members))
+        .sum()
 }

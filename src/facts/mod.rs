@@ -93,7 +93,9 @@ pub struct Facts {
 
 impl Project {
     pub fn new(root: PathBuf) -> Self {
-        Self { index: Mutex::new(Arc::new(Index::new(root))) }
+        Self {
+            index: Mutex::new(Arc::new(Index::new(root))),
+        }
     }
 
     /// Reads what has changed on disk. `gather` does so too; calling this earlier leaves it little to read.
@@ -120,7 +122,11 @@ impl Project {
                 current.join().unwrap_or_else(|panic| resume_unwind(panic)),
             )
         });
-        if Arc::ptr_eq(&earlier, &current) { facts } else { choose(current, query, whole_bytes) }
+        if Arc::ptr_eq(&earlier, &current) {
+            facts
+        } else {
+            choose(current, query, whole_bytes)
+        }
     }
 
     fn current_index(&self) -> Arc<Index> {
@@ -144,20 +150,43 @@ fn choose(index: Arc<Index>, query: &Query, whole_bytes: usize) -> Result<Facts,
     let scenes = tree_text::describe_users(&sources, &relevance);
     let files = files::describe(&sources.index, query);
 
-    let extra = query.script.lines.len().saturating_sub(sources.index.usual_lines) * BYTES_PER_EXTRA_LINE;
+    let extra = query
+        .script
+        .lines
+        .len()
+        .saturating_sub(sources.index.usual_lines)
+        * BYTES_PER_EXTRA_LINE;
     let spent = project.len() + scenes.text.len() + files.len();
     let budget = (BUDGET_BYTES + extra.min(BUDGET_BYTES)).saturating_sub(spent);
-    let classes = classes::describe(&sources, &relevance, &window, &scenes.scripts, &mentions.scripts, budget);
+    let classes = classes::describe(
+        &sources,
+        &relevance,
+        &window,
+        &scenes.scripts,
+        &mentions.scripts,
+        budget,
+    );
     let script = [classes.own, scenes.text, classes.others, files].concat();
-    Ok(Facts { project, mentions: mentions.texts, script, window, images: mentions.images, known: Known::new(sources) })
+    Ok(Facts {
+        project,
+        mentions: mentions.texts,
+        script,
+        window,
+        images: mentions.images,
+        known: Known::new(sources),
+    })
 }
 
 fn window(script: &Script, target: &Range<usize>) -> Range<usize> {
-    let start = script.enclosing_function(target.start).map_or(target.start, |function| function.start);
+    let start = script
+        .enclosing_function(target.start)
+        .map_or(target.start, |function| function.start);
     let start = start.max(target.start.saturating_sub(FUNCTION_LINES));
     // A marker between functions is often about the one below it.
     let mut below = target.end.saturating_sub(1)..script.lines.len().min(target.end + MARGIN_LINES);
-    let end = below.find_map(|line| script.enclosing_function(line)).map_or(target.end, |function| function.end);
+    let end = below
+        .find_map(|line| script.enclosing_function(line))
+        .map_or(target.end, |function| function.end);
     let end = end.min(target.end + FUNCTION_LINES);
     let start = start.min(target.start.saturating_sub(MARGIN_LINES));
     let end = end.max(target.end + MARGIN_LINES).min(script.lines.len());
@@ -169,5 +198,6 @@ fn window(script: &Script, target: &Range<usize>) -> Range<usize> {
         };
         lines.take_while(fits).count()
     };
-    target.start - fitting(&mut (start..target.start).rev())..target.end + fitting(&mut (target.end..end))
+    target.start - fitting(&mut (start..target.start).rev())
+        ..target.end + fitting(&mut (target.end..end))
 }

@@ -37,22 +37,33 @@ impl Relation {
 
 impl Owner {
     pub fn nested(self) -> Self {
-        Self { is_nested: true, ..self }
+        Self {
+            is_nested: true,
+            ..self
+        }
     }
 
     pub fn chance(self, relevance: &Relevance, members: &[Member], position: usize) -> f32 {
         let name = &members[position].name;
         if self.relation.is_inside() && !self.is_nested {
             // With nothing to speak for it, a member of a small class is likelier than one of a large class.
-            let prior = if self.relation == Relation::Own { 10.0 } else { 2.5 } / (members.len() as f32 + 10.0);
+            let prior = if self.relation == Relation::Own {
+                10.0
+            } else {
+                2.5
+            } / (members.len() as f32 + 10.0);
             return relevance.chance(name, Role::Bare) + prior.min(0.1);
         }
         let evidence = relevance.evidence(name);
         if evidence.is_named {
             return NAMED_CHANCE * self.weight.powf(0.2);
         }
-        let neighbours = [position.wrapping_sub(1), position + 1].into_iter().filter_map(|next| members.get(next));
-        let used_neighbours = neighbours.filter(|member| relevance.is_after_dot(&member.name)).count();
+        let neighbours = [position.wrapping_sub(1), position + 1]
+            .into_iter()
+            .filter_map(|next| members.get(next));
+        let used_neighbours = neighbours
+            .filter(|member| relevance.is_after_dot(&member.name))
+            .count();
         let terms = [
             (-3.2, 1.0),
             (1.0, self.weight.ln()),
@@ -74,7 +85,8 @@ impl Owner {
         ];
         let log_odds: f32 = terms.iter().map(|(weight, value)| weight * value).sum();
         // Without types the class's weight is a poor guess, so what speaks for the name alone counts too.
-        let alone = NAME_ALONE_SHARE * self.weight.powf(0.2) * relevance.chance(name, Role::AfterDot);
+        let alone =
+            NAME_ALONE_SHARE * self.weight.powf(0.2) * relevance.chance(name, Role::AfterDot);
         1.0 / (1.0 + (-log_odds).exp()) + alone
     }
 

@@ -82,9 +82,14 @@ impl<'a> Relevance<'a> {
     pub fn new(query: &Query<'a>, window: &Range<usize>, sources: &'a Sources) -> Self {
         let lines = |range: Range<usize>| query.script.lines.get(range).unwrap_or_default();
         let target = &query.target;
-        let reach = target.start.saturating_sub(REACH_LINES)..query.script.lines.len().min(target.end + REACH_LINES);
-        let function = query.script.enclosing_function(target.start).unwrap_or(target.clone());
-        let function = function.start.max(window.start)..function.end.max(target.end).min(window.end);
+        let reach = target.start.saturating_sub(REACH_LINES)
+            ..query.script.lines.len().min(target.end + REACH_LINES);
+        let function = query
+            .script
+            .enclosing_function(target.start)
+            .unwrap_or(target.clone());
+        let function =
+            function.start.max(window.start)..function.end.max(target.end).min(window.end);
 
         let (mut seen, mut present) = (vec![Seen::Nowhere; SLOTS], Vec::new());
         let mut mark = |slot: u32, place: Seen| {
@@ -93,9 +98,11 @@ impl<'a> Relevance<'a> {
             seen[slot] = seen[slot].max(place);
         };
         let mut after_dots = Vec::new();
-        for (range, place) in
-            [(reach.clone(), Seen::InScript), (window.clone(), Seen::InWindow), (function, Seen::InRequest)]
-        {
+        for (range, place) in [
+            (reach.clone(), Seen::InScript),
+            (window.clone(), Seen::InWindow),
+            (function, Seen::InRequest),
+        ] {
             visit_names(lines(range), |name, role| {
                 mark(slot(name, role), place);
                 // Finds the scripts that declare what this one uses, or that declare the same as it does.
@@ -104,11 +111,20 @@ impl<'a> Relevance<'a> {
             });
         }
         let members = &sources.own.outline.members;
-        let enclosing = members.iter().find(|member| member.lines.contains(&target.start)).map(|m| m.name.as_str());
+        let enclosing = members
+            .iter()
+            .find(|member| member.lines.contains(&target.start))
+            .map(|m| m.name.as_str());
         if let Some(name) = enclosing {
             // A function often hands its work on to one of the same name, unless the engine calls it.
-            let roles = if name.starts_with('_') { &[Role::Declared][..] } else { &[Role::Declared, Role::AfterDot] };
-            stems(name).chain(roles.iter().map(|role| slot(name, *role))).for_each(|slot| mark(slot, Seen::InRequest));
+            let roles = if name.starts_with('_') {
+                &[Role::Declared][..]
+            } else {
+                &[Role::Declared, Role::AfterDot]
+            };
+            stems(name)
+                .chain(roles.iter().map(|role| slot(name, *role)))
+                .for_each(|slot| mark(slot, Seen::InRequest));
         }
         for (name, _) in names(query.prompt) {
             stems(name).for_each(|stem| mark(stem, Seen::InRequest));
@@ -119,16 +135,31 @@ impl<'a> Relevance<'a> {
                 }
             }
         }
-        names(query.path).flat_map(|(name, _)| stems(name)).for_each(|stem| mark(stem, Seen::InScript));
+        names(query.path)
+            .flat_map(|(name, _)| stems(name))
+            .for_each(|stem| mark(stem, Seen::InScript));
         after_dots.sort_unstable();
         after_dots.dedup();
-        let own_names = after_dots.iter().copied().chain(members.iter().take(REACH_LINES).map(|m| m.name.as_str()));
+        let own_names = after_dots
+            .iter()
+            .copied()
+            .chain(members.iter().take(REACH_LINES).map(|m| m.name.as_str()));
         for stem in own_names.flat_map(stems) {
             seen[stem as usize] = seen[stem as usize].max(Seen::InScript);
         }
-        let paths = lines(reach).iter().flat_map(|line| paths_in(line.text)).collect();
+        let paths = lines(reach)
+            .iter()
+            .flat_map(|line| paths_in(line.text))
+            .collect();
         let spread = &sources.index.spread;
-        let mut relevance = Self { seen, votes: vec![0.0; SLOTS], spread, after_dots, paths, similar: Vec::new() };
+        let mut relevance = Self {
+            seen,
+            votes: vec![0.0; SLOTS],
+            spread,
+            after_dots,
+            paths,
+            similar: Vec::new(),
+        };
         relevance.count_votes(sources, &present);
         relevance
     }
@@ -138,34 +169,64 @@ impl<'a> Relevance<'a> {
         let files = &sources.index.files;
         // Until the scripts are scored, `votes` holds the weight of each of this script's names.
         for slot in present {
-            let rarity = ((files.len() as f32 + 2.0) / (self.spread(*slot) + 1.0)).ln().max(0.0);
-            self.votes[*slot] = rarity.powi(2) * if self.seen[*slot] >= Seen::InRequest { 4.0 } else { 1.0 };
+            let rarity = ((files.len() as f32 + 2.0) / (self.spread(*slot) + 1.0))
+                .ln()
+                .max(0.0);
+            self.votes[*slot] = rarity.powi(2)
+                * if self.seen[*slot] >= Seen::InRequest {
+                    4.0
+                } else {
+                    1.0
+                };
         }
-        let others = files.iter().filter(|(path, _)| path.ends_with(".gd") && ***path != *sources.own.path);
+        let others = files
+            .iter()
+            .filter(|(path, _)| path.ends_with(".gd") && ***path != *sources.own.path);
         // A cosine, padded so that a tiny script does not win on one shared name.
         let likeness = |words: &Vocabulary| {
-            words.slots().map(|slot| self.votes[slot]).sum::<f32>() / (words.slots().len() as f32 + 50.0).sqrt()
+            words.slots().map(|slot| self.votes[slot]).sum::<f32>()
+                / (words.slots().len() as f32 + 50.0).sqrt()
         };
-        let share = |path: &str| if is_foreign(path, &sources.own.path) { ADDON_LIKENESS } else { 1.0 };
-        let mut scored: Vec<_> =
-            others.map(|(path, entry)| (share(path) * likeness(&entry.vocabulary), &**path, entry)).collect();
+        let share = |path: &str| {
+            if is_foreign(path, &sources.own.path) {
+                ADDON_LIKENESS
+            } else {
+                1.0
+            }
+        };
+        let mut scored: Vec<_> = others
+            .map(|(path, entry)| (share(path) * likeness(&entry.vocabulary), &**path, entry))
+            .collect();
         present.iter().for_each(|slot| self.votes[*slot] = 0.0);
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
         let weight = |rank: usize| 2.0 / (rank as f32 + 2.0);
         let total: f32 = (0..scored.len()).map(weight).sum();
         for (rank, (_, _, entry)) in scored.iter().enumerate() {
             let vote = weight(rank) / total;
-            entry.vocabulary.slots().for_each(|slot| self.votes[slot] += vote);
+            entry
+                .vocabulary
+                .slots()
+                .for_each(|slot| self.votes[slot] += vote);
         }
         // Game code reaches an addon through its global names, never by resembling it.
         scored.retain(|(_, path, _)| !is_foreign(path, &sources.own.path));
-        let nearest = scored.iter().filter(|script| script.0 > 0.0).take(SIMILAR_SCRIPTS).enumerate();
-        self.similar = nearest.map(|(rank, (_, path, _))| (*path, SIMILAR_CHANCE * weight(rank))).collect();
+        let nearest = scored
+            .iter()
+            .filter(|script| script.0 > 0.0)
+            .take(SIMILAR_SCRIPTS)
+            .enumerate();
+        self.similar = nearest
+            .map(|(rank, (_, path, _))| (*path, SIMILAR_CHANCE * weight(rank)))
+            .collect();
 
         // Untyped code gives no class to follow, so find the scripts that declare what is likely to come after a dot.
         let demand = |declared: usize| {
             let used = Role::AfterDot.in_place_of(declared);
-            let own = if self.seen[used] == Seen::Nowhere { 0.0 } else { IN_SCRIPT_CHANCE };
+            let own = if self.seen[used] == Seen::Nowhere {
+                0.0
+            } else {
+                IN_SCRIPT_CHANCE
+            };
             (own + self.votes[used]) / self.spread(declared).max(1.0)
         };
         let topic = |slot: usize| match self.seen[slot] {
@@ -179,9 +240,14 @@ impl<'a> Relevance<'a> {
             Role::Bare | Role::AfterDot => 0.0,
         };
         let is_beside = |path: &str| folder(path) == folder(&sources.own.path);
-        let beside = FOLDER_CHANCE / (scored.iter().filter(|script| is_beside(script.1)).count() as f32 + 2.0);
+        let beside = FOLDER_CHANCE
+            / (scored.iter().filter(|script| is_beside(script.1)).count() as f32 + 2.0);
         let providers = scored.iter().map(|(_, path, entry)| {
-            (*path, entry.vocabulary.slots().map(supply).sum::<f32>() + if is_beside(path) { beside } else { 0.0 })
+            (
+                *path,
+                entry.vocabulary.slots().map(supply).sum::<f32>()
+                    + if is_beside(path) { beside } else { 0.0 },
+            )
         });
         let providers: Vec<_> = providers.collect();
         self.similar.extend(providers);
@@ -197,7 +263,8 @@ impl<'a> Relevance<'a> {
             Seen::InScript => IN_SCRIPT_CHANCE,
             Seen::Nowhere => 0.0,
         };
-        (seen + VOTED_CHANCE * self.votes[slot] + TOPIC_CHANCE * self.overlap(name).powi(2)).min(1.0)
+        (seen + VOTED_CHANCE * self.votes[slot] + TOPIC_CHANCE * self.overlap(name).powi(2))
+            .min(1.0)
     }
 
     /// Whether the prompt or the code in the window has this name.
@@ -256,8 +323,9 @@ impl<'a> Relevance<'a> {
     /// The share of the name's words that the request is about.
     pub fn overlap(&self, name: &str) -> f32 {
         let is_topic = |stem: u32| self.seen[stem as usize] == Seen::InRequest;
-        let (shared, all) =
-            stems(name).fold((0.0, 0.0_f32), |(shared, all), stem| (shared + f32::from(is_topic(stem)), all + 1.0));
+        let (shared, all) = stems(name).fold((0.0, 0.0_f32), |(shared, all), stem| {
+            (shared + f32::from(is_topic(stem)), all + 1.0)
+        });
         shared / all.max(1.0)
     }
 

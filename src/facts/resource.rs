@@ -9,7 +9,10 @@ pub struct Section<'a> {
 
 pub fn sections(text: &str) -> impl Iterator<Item = Section<'_>> {
     let is_content = |entry: &&str| !entry.is_empty();
-    let mut entries = split(text, b'\n').map(str::trim).filter(is_content).peekable();
+    let mut entries = split(text, b'\n')
+        .map(str::trim)
+        .filter(is_content)
+        .peekable();
     std::iter::from_fn(move || {
         let header = entries.find_map(|entry| entry.strip_prefix('[')?.strip_suffix(']'))?;
         let (tag, attributes) = header.split_once(' ').unwrap_or((header, ""));
@@ -17,17 +20,31 @@ pub fn sections(text: &str) -> impl Iterator<Item = Section<'_>> {
         let mut words = split(attributes, b' ').filter(is_content);
         let attributes = std::iter::from_fn(|| {
             let (key, value) = words.find_map(|word| word.split_once('='))?;
-            Some((key, if value.is_empty() { words.next()? } else { value }))
+            Some((
+                key,
+                if value.is_empty() {
+                    words.next()?
+                } else {
+                    value
+                },
+            ))
         });
         let lines = std::iter::from_fn(|| entries.next_if(|entry| !entry.starts_with('[')));
         let properties = lines.filter_map(|line| pair(line, b'=')).collect();
-        Some(Section { tag, attributes: attributes.collect(), properties })
+        Some(Section {
+            tag,
+            attributes: attributes.collect(),
+            properties,
+        })
     })
 }
 
 impl<'a> Section<'a> {
     pub fn raw_attribute(&self, key: &str) -> Option<&'a str> {
-        self.attributes.iter().find(|(name, _)| *name == key).map(|(_, value)| *value)
+        self.attributes
+            .iter()
+            .find(|(name, _)| *name == key)
+            .map(|(_, value)| *value)
     }
 
     pub fn attribute(&self, key: &str) -> Option<String> {
@@ -35,24 +52,35 @@ impl<'a> Section<'a> {
     }
 
     pub fn property(&self, key: &str) -> Option<&'a str> {
-        self.properties.iter().find(|(name, _)| *name == key).map(|(_, value)| *value)
+        self.properties
+            .iter()
+            .find(|(name, _)| *name == key)
+            .map(|(_, value)| *value)
     }
 }
 
 /// The items of `[a, b]`, `{a: b}` or `Call(a, b)`.
 pub fn items(value: &str) -> impl Iterator<Item = &str> {
-    let inner = value.split_once(['[', '{', '(']).and_then(|(_, rest)| rest.strip_suffix([']', '}', ')']));
-    split(inner.unwrap_or(""), b',').map(str::trim).filter(|item| !item.is_empty())
+    let inner = value
+        .split_once(['[', '{', '('])
+        .and_then(|(_, rest)| rest.strip_suffix([']', '}', ')']));
+    split(inner.unwrap_or(""), b',')
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
 }
 
 /// The keys and values of a dictionary.
 pub fn entries(value: &str) -> impl Iterator<Item = (String, &str)> {
-    items(value).filter_map(|item| pair(item, b':')).map(|(key, value)| (unquote(key), value))
+    items(value)
+        .filter_map(|item| pair(item, b':'))
+        .map(|(key, value)| (unquote(key), value))
 }
 
 /// The text of `"a"` or `&"a"`. Any other value is returned as it is.
 pub fn unquote(value: &str) -> String {
-    let Some(quoted) = value.trim_start_matches('&').strip_prefix('"') else { return value.to_owned() };
+    let Some(quoted) = value.trim_start_matches('&').strip_prefix('"') else {
+        return value.to_owned();
+    };
     let mut characters = quoted.strip_suffix('"').unwrap_or(quoted).chars();
     let unescaped = std::iter::from_fn(|| match characters.next()? {
         '\\' => characters.next().map(|escaped| match escaped {

@@ -44,7 +44,10 @@ pub(super) struct Links {
 
 impl Scene {
     pub fn new(path: String) -> Self {
-        Self { path, ..Self::default() }
+        Self {
+            path,
+            ..Self::default()
+        }
     }
 
     /// Adds a node under one that was added earlier, and returns its number.
@@ -54,13 +57,20 @@ impl Scene {
             self.links[parent].children.push(number);
         }
         self.nodes.push(node);
-        self.links.push(Links { parent, children: Vec::new() });
+        self.links.push(Links {
+            parent,
+            children: Vec::new(),
+        });
         number
     }
 
     pub(super) fn parse(path: &str, text: &str) -> Self {
         let mut scene = Self::new(path.to_owned());
-        let mut resources = Resources { path, external: HashMap::new(), internal: HashMap::new() };
+        let mut resources = Resources {
+            path,
+            external: HashMap::new(),
+            internal: HashMap::new(),
+        };
         let mut numbers = HashMap::<(usize, String), usize>::new();
         for section in sections(text) {
             if section.tag != "node" {
@@ -71,8 +81,18 @@ impl Scene {
                 // The parent may belong to an instanced scene, and so have no section here.
                 let mut parent = 0;
                 for name in parent_path.split('/').filter(|name| *name != ".") {
-                    let stand_in = || scene.add(Some(parent), SceneNode { name: name.into(), ..SceneNode::default() });
-                    parent = *numbers.entry((parent, name.to_owned())).or_insert_with(stand_in);
+                    let stand_in = || {
+                        scene.add(
+                            Some(parent),
+                            SceneNode {
+                                name: name.into(),
+                                ..SceneNode::default()
+                            },
+                        )
+                    };
+                    parent = *numbers
+                        .entry((parent, name.to_owned()))
+                        .or_insert_with(stand_in);
                 }
                 let node = resources.node(&section);
                 numbers.insert((parent, node.name.clone()), scene.add(Some(parent), node));
@@ -88,7 +108,8 @@ impl Scene {
 
     /// The names from below the root down to `node`.
     pub(super) fn names_to(&self, node: usize) -> Vec<&str> {
-        let upward = std::iter::successors(Some(node), |node| self.links[*node].parent).filter(|node| *node != 0);
+        let upward = std::iter::successors(Some(node), |node| self.links[*node].parent)
+            .filter(|node| *node != 0);
         let mut names: Vec<_> = upward.map(|node| self.nodes[node].name.as_str()).collect();
         names.reverse();
         names
@@ -110,36 +131,65 @@ struct Resources<'a> {
 
 impl<'a> Resources<'a> {
     fn add(&mut self, section: Section<'a>) {
-        let Some(id) = section.attribute("id") else { return };
+        let Some(id) = section.attribute("id") else {
+            return;
+        };
         if let Some(path) = section.attribute("path") {
-            self.external.insert(id, Reference { path: absolute(self.path, &path), uid: section.attribute("uid") });
+            self.external.insert(
+                id,
+                Reference {
+                    path: absolute(self.path, &path),
+                    uid: section.attribute("uid"),
+                },
+            );
         } else {
             self.internal.insert(id, section);
         }
     }
 
     fn node(&self, section: &Section) -> SceneNode {
-        let placeholder = section.attribute("instance_placeholder").map(Reference::from);
-        let is_button = section.attribute("type").is_some_and(|class| class.ends_with("Button") || class == "CheckBox");
+        let placeholder = section
+            .attribute("instance_placeholder")
+            .map(Reference::from);
+        let is_button = section
+            .attribute("type")
+            .is_some_and(|class| class.ends_with("Button") || class == "CheckBox");
         let mut node = SceneNode {
             name: section.attribute("name").unwrap_or_default(),
             class: section.attribute("type"),
-            script: section.property("script").and_then(|value| self.reference(value)),
-            instance: section.raw_attribute("instance").and_then(|value| self.reference(value)).or(placeholder),
+            script: section
+                .property("script")
+                .and_then(|value| self.reference(value)),
+            instance: section
+                .raw_attribute("instance")
+                .and_then(|value| self.reference(value))
+                .or(placeholder),
             is_unique: section.property("unique_name_in_owner") == Some("true"),
             text: section.property("text").filter(|_| is_button).map(unquote),
-            groups: items(section.raw_attribute("groups").unwrap_or("")).map(unquote).collect(),
+            groups: items(section.raw_attribute("groups").unwrap_or(""))
+                .map(unquote)
+                .collect(),
             ..SceneNode::default()
         };
         // Godot 4.6 writes a property for each library, and earlier versions one dictionary.
-        let listed = section.properties.iter().filter_map(|(key, value)| match unquote(key).as_str() {
-            "sprite_frames" => Some((String::new(), *value)),
-            key => Some((key.strip_prefix("libraries/")?.to_owned(), *value)),
-        });
+        let listed =
+            section
+                .properties
+                .iter()
+                .filter_map(|(key, value)| match unquote(key).as_str() {
+                    "sprite_frames" => Some((String::new(), *value)),
+                    key => Some((key.strip_prefix("libraries/")?.to_owned(), *value)),
+                });
         for (library, value) in entries(section.property("libraries").unwrap_or("")).chain(listed) {
-            match self.internal.get(&id(value)).filter(|_| value.starts_with("SubResource")) {
+            match self
+                .internal
+                .get(&id(value))
+                .filter(|_| value.starts_with("SubResource"))
+            {
                 Some(resource) => node.animations.extend(animations(&library, resource)),
-                None => node.animation_files.extend(self.reference(value).map(|file| (library, file))),
+                None => node
+                    .animation_files
+                    .extend(self.reference(value).map(|file| (library, file))),
             }
         }
         node
@@ -161,8 +211,20 @@ fn id(value: &str) -> String {
 pub fn animations(library: &str, resource: &Section) -> Vec<String> {
     let in_library = entries(resource.property("_data").unwrap_or("")).map(|(name, _)| name);
     let in_frames = items(resource.property("animations").unwrap_or("")).flat_map(entries);
-    let names = in_library.chain(in_frames.filter(|(key, _)| key == "name").map(|(_, name)| unquote(name)));
-    names.map(|name| if library.is_empty() { name } else { format!("{library}/{name}") }).collect()
+    let names = in_library.chain(
+        in_frames
+            .filter(|(key, _)| key == "name")
+            .map(|(_, name)| unquote(name)),
+    );
+    names
+        .map(|name| {
+            if library.is_empty() {
+                name
+            } else {
+                format!("{library}/{name}")
+            }
+        })
+        .collect()
 }
 
 pub fn is_addon(path: &str) -> bool {

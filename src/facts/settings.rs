@@ -21,7 +21,9 @@ const LIST_BYTES: usize = 1_200;
 pub const BUILT_IN_ACTION: &str = "built-in";
 
 pub fn is_wanted_setting(key: &str) -> bool {
-    ["input/", "autoload/", "global_group/", WARNINGS].iter().any(|prefix| key.starts_with(prefix))
+    ["input/", "autoload/", "global_group/", WARNINGS]
+        .iter()
+        .any(|prefix| key.starts_with(prefix))
         || key.starts_with("layer_names/") && key.contains("_physics/")
 }
 
@@ -34,17 +36,29 @@ pub struct Settings {
 
 impl Settings {
     pub fn live(values: &[(String, String)]) -> Self {
-        Self { values: values.to_vec(), is_live: true }
+        Self {
+            values: values.to_vec(),
+            is_live: true,
+        }
     }
 
     pub fn parse(project_file: &str) -> Self {
         let mut values = Vec::new();
         for section in sections(project_file) {
-            let keyed =
-                section.properties.iter().map(|(key, value)| (format!("{}/{}", section.tag, unquote(key)), value));
-            values.extend(keyed.filter(|(key, _)| is_wanted_setting(key)).map(|(key, value)| (key, unquote(value))));
+            let keyed = section
+                .properties
+                .iter()
+                .map(|(key, value)| (format!("{}/{}", section.tag, unquote(key)), value));
+            values.extend(
+                keyed
+                    .filter(|(key, _)| is_wanted_setting(key))
+                    .map(|(key, value)| (key, unquote(value))),
+            );
         }
-        Self { values, is_live: false }
+        Self {
+            values,
+            is_live: false,
+        }
     }
 
     pub fn actions(&self) -> impl Iterator<Item = &str> {
@@ -54,47 +68,84 @@ impl Settings {
     /// The project's own actions, if they are too many for `describe`.
     pub fn unlisted_actions(&self) -> Vec<&str> {
         let actions: Vec<_> = self.own_actions().collect();
-        if actions.iter().map(|name| name.len() + 2).sum::<usize>() > ACTION_BYTES { actions } else { Vec::new() }
+        if actions.iter().map(|name| name.len() + 2).sum::<usize>() > ACTION_BYTES {
+            actions
+        } else {
+            Vec::new()
+        }
     }
 
     /// Each autoload's name and its path or `uid://`. One without the star has no global name.
     pub fn autoloads(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.under("autoload/").filter_map(|(name, path)| Some((name, path.strip_prefix('*')?)))
+        self.under("autoload/")
+            .filter_map(|(name, path)| Some((name, path.strip_prefix('*')?)))
     }
 
     pub fn describe(&self, engine_version: &str) -> String {
-        let mut text = if engine_version.is_empty() { String::new() } else { format!("Godot {engine_version}\n") };
-        let are_on = !self.under(WARNINGS).any(|setting| setting == ("enable", "false"));
-        let warnings =
-            |level| self.under(WARNINGS).filter(move |(_, value)| are_on && *value == level).map(|(name, _)| name);
+        let mut text = if engine_version.is_empty() {
+            String::new()
+        } else {
+            format!("Godot {engine_version}\n")
+        };
+        let are_on = !self
+            .under(WARNINGS)
+            .any(|setting| setting == ("enable", "false"));
+        let warnings = |level| {
+            self.under(WARNINGS)
+                .filter(move |(_, value)| are_on && *value == level)
+                .map(|(name, _)| name)
+        };
         text += &list("Warnings that are errors here", warnings("2"));
-        text += &list("Warnings to avoid here", warnings("1").filter(|name| STYLE_WARNINGS.contains(name)));
+        text += &list(
+            "Warnings to avoid here",
+            warnings("1").filter(|name| STYLE_WARNINGS.contains(name)),
+        );
         text += &list("Autoloads", self.autoloads().map(|(name, _)| name));
         if self.own_actions().next().is_none() {
             text += "Input actions: only the built-in ui_*\n";
         } else if self.unlisted_actions().is_empty() {
-            text += &list("Input actions, besides the built-in ui_*", self.own_actions());
+            text += &list(
+                "Input actions, besides the built-in ui_*",
+                self.own_actions(),
+            );
         }
-        for (label, prefix) in [("2D", "layer_names/2d_physics/layer_"), ("3D", "layer_names/3d_physics/layer_")] {
+        for (label, prefix) in [
+            ("2D", "layer_names/2d_physics/layer_"),
+            ("3D", "layer_names/3d_physics/layer_"),
+        ] {
             let named = self.under(prefix).filter(|(_, name)| !name.is_empty());
-            text += &list(&format!("{label} physics layers"), named.map(|(number, name)| format!("{number} {name}")));
+            text += &list(
+                &format!("{label} physics layers"),
+                named.map(|(number, name)| format!("{number} {name}")),
+            );
         }
-        text + &list("Global groups", self.under("global_group/").map(|(name, _)| name))
+        text + &list(
+            "Global groups",
+            self.under("global_group/").map(|(name, _)| name),
+        )
     }
 
     fn own_actions(&self) -> impl Iterator<Item = &str> {
-        self.under("input/").filter(|(_, value)| *value != BUILT_IN_ACTION).map(|(name, _)| name)
+        self.under("input/")
+            .filter(|(_, value)| *value != BUILT_IN_ACTION)
+            .map(|(name, _)| name)
     }
 
     fn under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.values.iter().filter_map(move |(key, value)| Some((key.strip_prefix(prefix)?, value.as_str())))
+        self.values
+            .iter()
+            .filter_map(move |(key, value)| Some((key.strip_prefix(prefix)?, value.as_str())))
     }
 }
 
 /// One labelled line, or nothing without items.
 fn list(label: &str, items: impl Iterator<Item = impl AsRef<str>>) -> String {
     let joined = join_within(items, LIST_BYTES);
-    if joined.is_empty() { joined } else { format!("{label}: {joined}\n") }
+    if joined.is_empty() {
+        joined
+    } else {
+        format!("{label}: {joined}\n")
+    }
 }
 
 /// Joins with commas, and ends with `…` if some did not fit.

@@ -38,24 +38,47 @@ pub enum Lookup {
 pub fn users(sources: &Sources) -> impl Iterator<Item = Place> {
     let family = sources.family();
     let heirs: HashSet<&str> = family.iter().copied().skip(1).collect();
-    [HashSet::from([sources.own.path.as_str()]), heirs].into_iter().flat_map(move |scripts| {
-        let uids = scripts.iter().filter_map(|path| sources.index.files.get(*path)?.uid.as_deref());
-        let slots: HashSet<_> = scripts.iter().copied().chain(uids).map(|path| slot(path, Role::Bare)).collect();
-        let saved = sources.index.files.iter().filter(|(_, entry)| entry.scripts.iter().any(|s| slots.contains(s)));
-        let mut saved: Vec<&str> = saved.map(|(path, _)| &**path).collect();
-        saved.retain(|path| sources.live_scenes.iter().all(|scene| scene.path != *path));
-        let stem = sources.own.path.trim_end_matches(".gd");
-        saved.sort_unstable_by_key(|path| (path.trim_end_matches(".tscn") != stem, *path));
-        let scenes =
-            sources.live_scenes.iter().cloned().chain(saved.into_iter().filter_map(|path| sources.scene(path)));
-        scenes.flat_map(move |scene| {
-            let uses = |node: &SceneNode| node.script.as_ref().is_some_and(|s| scripts.contains(sources.follow(s)));
-            let numbers: Vec<_> = (0..scene.nodes.len()).filter(|number| uses(&scene.nodes[*number])).collect();
-            numbers.into_iter().filter_map(move |number| {
-                Place(vec![Node::root(sources, scene.clone())]).descend(sources, &scene.names_to(number))
+    [HashSet::from([sources.own.path.as_str()]), heirs]
+        .into_iter()
+        .flat_map(move |scripts| {
+            let uids = scripts
+                .iter()
+                .filter_map(|path| sources.index.files.get(*path)?.uid.as_deref());
+            let slots: HashSet<_> = scripts
+                .iter()
+                .copied()
+                .chain(uids)
+                .map(|path| slot(path, Role::Bare))
+                .collect();
+            let saved = sources
+                .index
+                .files
+                .iter()
+                .filter(|(_, entry)| entry.scripts.iter().any(|s| slots.contains(s)));
+            let mut saved: Vec<&str> = saved.map(|(path, _)| &**path).collect();
+            saved.retain(|path| sources.live_scenes.iter().all(|scene| scene.path != *path));
+            let stem = sources.own.path.trim_end_matches(".gd");
+            saved.sort_unstable_by_key(|path| (path.trim_end_matches(".tscn") != stem, *path));
+            let scenes = sources
+                .live_scenes
+                .iter()
+                .cloned()
+                .chain(saved.into_iter().filter_map(|path| sources.scene(path)));
+            scenes.flat_map(move |scene| {
+                let uses = |node: &SceneNode| {
+                    node.script
+                        .as_ref()
+                        .is_some_and(|s| scripts.contains(sources.follow(s)))
+                };
+                let numbers: Vec<_> = (0..scene.nodes.len())
+                    .filter(|number| uses(&scene.nodes[*number]))
+                    .collect();
+                numbers.into_iter().filter_map(move |number| {
+                    Place(vec![Node::root(sources, scene.clone())])
+                        .descend(sources, &scene.names_to(number))
+                })
             })
         })
-    })
 }
 
 impl Place {
@@ -78,13 +101,25 @@ impl Place {
 
     /// The same node in each scene that inherits straight from this node's scene.
     pub fn in_heirs(&self, sources: &Sources) -> Vec<Place> {
-        let saved = sources.index.files.iter().map(|(path, entry)| (&**path, entry.base.as_ref()));
-        let live = sources.live_scenes.iter().map(|scene| (scene.path.as_str(), scene.base()));
-        let saved = saved.filter(|(path, base)| base.is_some() && live.clone().all(|(open, _)| open != *path));
+        let saved = sources
+            .index
+            .files
+            .iter()
+            .map(|(path, entry)| (&**path, entry.base.as_ref()));
+        let live = sources
+            .live_scenes
+            .iter()
+            .map(|scene| (scene.path.as_str(), scene.base()));
+        let saved = saved
+            .filter(|(path, base)| base.is_some() && live.clone().all(|(open, _)| open != *path));
         let inherits = |base: &Reference| sources.follow(base) == self.scene_path();
-        let heirs = live.clone().chain(saved).filter(|(_, base)| base.is_some_and(inherits));
+        let heirs = live
+            .clone()
+            .chain(saved)
+            .filter(|(_, base)| base.is_some_and(inherits));
         let names: Vec<_> = self.0.iter().skip(1).map(Node::name).collect();
-        let place = |path| Self::root(Node::root(sources, sources.scene(path)?)).descend(sources, &names);
+        let place =
+            |path| Self::root(Node::root(sources, sources.scene(path)?)).descend(sources, &names);
         heirs.filter_map(|(path, _)| place(path)).collect()
     }
 
@@ -103,7 +138,13 @@ impl Place {
                 (_, Some(unique)) => place.unique_nodes(sources, Some(unique)).pop(),
                 (_, None) => place.descend(sources, &[name]),
             };
-            let Some(next) = next else { return if is_opaque { Lookup::Unknown } else { Lookup::Missing } };
+            let Some(next) = next else {
+                return if is_opaque {
+                    Lookup::Unknown
+                } else {
+                    Lookup::Missing
+                };
+            };
             place = next;
         }
         Lookup::Found
@@ -113,14 +154,29 @@ impl Place {
     pub fn unique_nodes(&self, sources: &Sources, name: Option<&str>) -> Vec<Place> {
         let mut found = Vec::new();
         for (depth, owner) in self.0.iter().enumerate() {
-            let scenes = || owner.layers.iter().filter(|(_, number)| *number == 0).map(|(scene, _)| scene);
-            if !scenes().any(|scene| self.node().layers.iter().any(|(own, _)| Arc::ptr_eq(own, scene))) {
+            let scenes = || {
+                owner
+                    .layers
+                    .iter()
+                    .filter(|(_, number)| *number == 0)
+                    .map(|(scene, _)| scene)
+            };
+            if !scenes().any(|scene| {
+                self.node()
+                    .layers
+                    .iter()
+                    .any(|(own, _)| Arc::ptr_eq(own, scene))
+            }) {
                 continue;
             }
             for scene in scenes() {
-                let is_wanted = |node: &SceneNode| node.is_unique && name.is_none_or(|name| name == node.name);
-                let numbers = (0..scene.nodes.len()).filter(|number| is_wanted(&scene.nodes[*number]));
-                let place = |number| Place(self.0[..=depth].to_vec()).descend(sources, &scene.names_to(number));
+                let is_wanted =
+                    |node: &SceneNode| node.is_unique && name.is_none_or(|name| name == node.name);
+                let numbers =
+                    (0..scene.nodes.len()).filter(|number| is_wanted(&scene.nodes[*number]));
+                let place = |number| {
+                    Place(self.0[..=depth].to_vec()).descend(sources, &scene.names_to(number))
+                };
                 found.extend(numbers.take(VISITED_NODES).filter_map(place));
             }
         }
@@ -129,10 +185,17 @@ impl Place {
 
     fn descend(mut self, sources: &Sources, names: &[&str]) -> Option<Self> {
         for name in names {
-            let layers: Vec<_> =
-                self.node().child_layers().filter(|(scene, n)| scene.nodes[*n].name == *name).collect();
-            let layers: Vec<_> = layers.into_iter().map(|(scene, number)| (scene.clone(), number)).collect();
-            let child = (!layers.is_empty()).then(|| Node::new(sources, layers, self.node().is_opaque))?;
+            let layers: Vec<_> = self
+                .node()
+                .child_layers()
+                .filter(|(scene, n)| scene.nodes[*n].name == *name)
+                .collect();
+            let layers: Vec<_> = layers
+                .into_iter()
+                .map(|(scene, number)| (scene.clone(), number))
+                .collect();
+            let child =
+                (!layers.is_empty()).then(|| Node::new(sources, layers, self.node().is_opaque))?;
             self.0.push(child);
         }
         Some(self)
@@ -145,11 +208,17 @@ impl Node {
     }
 
     fn new(sources: &Sources, layers: Vec<(Arc<Scene>, usize)>, is_in_opaque: bool) -> Self {
-        let mut node = Self { layers, is_opaque: false };
+        let mut node = Self {
+            layers,
+            is_opaque: false,
+        };
         while let Some((scene, number)) = node.layers.last()
             && let Some(instance) = &scene.nodes[*number].instance
         {
-            let Some(inner) = sources.scene(sources.follow(instance)).filter(|_| node.layers.len() < LAYERS) else {
+            let Some(inner) = sources
+                .scene(sources.follow(instance))
+                .filter(|_| node.layers.len() < LAYERS)
+            else {
                 node.is_opaque = true;
                 break;
             };
@@ -159,7 +228,11 @@ impl Node {
         node
     }
 
-    pub fn children(&self, sources: &Sources, mut is_wanted: impl FnMut(&str) -> bool) -> Vec<Node> {
+    pub fn children(
+        &self,
+        sources: &Sources,
+        mut is_wanted: impl FnMut(&str) -> bool,
+    ) -> Vec<Node> {
         let mut positions = HashMap::<&str, usize>::new();
         let mut children: Vec<Vec<_>> = Vec::new();
         // The innermost scene's children come first, as in the editor, but its layer comes last.
@@ -174,15 +247,23 @@ impl Node {
                 }
             }
         }
-        children.into_iter().map(|layers| Node::new(sources, layers, self.is_opaque)).collect()
+        children
+            .into_iter()
+            .map(|layers| Node::new(sources, layers, self.is_opaque))
+            .collect()
     }
 
     /// The names of the nodes in this node's scenes that pass `is_wanted`, and of their ancestors.
     pub fn names_leading_to(&self, is_wanted: impl Fn(&str) -> bool) -> HashSet<&str> {
         let mut names = HashSet::new();
         for (scene, _) in &self.layers {
-            let numbers = (0..scene.nodes.len()).filter(|number| is_wanted(&scene.nodes[*number].name));
-            names.extend(numbers.take(VISITED_NODES / 8).flat_map(|number| scene.names_to(number)));
+            let numbers =
+                (0..scene.nodes.len()).filter(|number| is_wanted(&scene.nodes[*number].name));
+            names.extend(
+                numbers
+                    .take(VISITED_NODES / 8)
+                    .flat_map(|number| scene.names_to(number)),
+            );
         }
         names
     }
@@ -204,11 +285,15 @@ impl Node {
     }
 
     pub fn script<'a>(&'a self, sources: &'a Sources) -> Option<&'a str> {
-        self.said().find_map(|node| node.script.as_ref()).map(|script| sources.follow(script))
+        self.said()
+            .find_map(|node| node.script.as_ref())
+            .map(|script| sources.follow(script))
     }
 
     pub fn instance<'a>(&'a self, sources: &'a Sources) -> Option<&'a str> {
-        self.said().find_map(|node| node.instance.as_ref()).map(|scene| sources.follow(scene))
+        self.said()
+            .find_map(|node| node.instance.as_ref())
+            .map(|scene| sources.follow(scene))
     }
 
     pub fn is_same(&self, other: &Node) -> bool {
@@ -220,22 +305,40 @@ impl Node {
     }
 
     pub fn animations(&self, sources: &Sources) -> Vec<String> {
-        let mut names: Vec<_> = self.said().flat_map(|node| node.animations.clone()).collect();
+        let mut names: Vec<_> = self
+            .said()
+            .flat_map(|node| node.animations.clone())
+            .collect();
         for (library, file) in self.said().flat_map(|node| &node.animation_files) {
-            let text = file.path.ends_with(".tres").then(|| sources.text(&file.path)).flatten().unwrap_or_default();
+            let text = file
+                .path
+                .ends_with(".tres")
+                .then(|| sources.text(&file.path))
+                .flatten()
+                .unwrap_or_default();
             let resource = sections(&text).find(|section| section.tag == "resource");
             // The mark says that there are more, in a file that cannot be read.
-            names.extend(resource.map_or_else(|| vec!["…".to_owned()], |resource| animations(library, &resource)));
+            names.extend(resource.map_or_else(
+                || vec!["…".to_owned()],
+                |resource| animations(library, &resource),
+            ));
         }
         sorted(names)
     }
 
     fn said(&self) -> impl Iterator<Item = &SceneNode> {
-        self.layers.iter().map(|(scene, number)| &scene.nodes[*number])
+        self.layers
+            .iter()
+            .map(|(scene, number)| &scene.nodes[*number])
     }
 
     fn child_layers(&self) -> impl Iterator<Item = (&Arc<Scene>, usize)> {
-        self.layers.iter().flat_map(|(scene, parent)| scene.links[*parent].children.iter().map(move |n| (scene, *n)))
+        self.layers.iter().flat_map(|(scene, parent)| {
+            scene.links[*parent]
+                .children
+                .iter()
+                .map(move |n| (scene, *n))
+        })
     }
 }
 

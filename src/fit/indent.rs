@@ -14,13 +14,18 @@ pub enum Style {
 impl Style {
     /// The script's own style, by preference from outside the block, which may be what needs fixing.
     pub fn of(script: &Script, target: &Target) -> Option<Self> {
-        let is_indented = |line: &usize| script.lines[*line].starts_statement() && script.lines[*line].depth() > 0;
+        let is_indented = |line: &usize| {
+            script.lines[*line].starts_statement() && script.lines[*line].depth() > 0
+        };
         let outside = (0..target.block.start).chain(target.block.end..script.lines.len());
         let line = script.lines[outside.chain(target.block.clone()).find(is_indented)?];
         if line.indent().contains('\t') {
             return Some(Self::Tabs);
         }
-        let in_spaces = script.lines.iter().filter(|line| line.starts_statement() && line.text.starts_with(' '));
+        let in_spaces = script
+            .lines
+            .iter()
+            .filter(|line| line.starts_statement() && line.text.starts_with(' '));
         in_spaces.map(Line::depth).min().map(Self::Spaces)
     }
 
@@ -49,11 +54,16 @@ pub fn base_indent(script: &Script, target: &Target, answer: &Script, style: Sty
         return original.lines[first].depth();
     }
     let own = script.lines[target.block.start];
-    let mut above = (0..target.block.start).rev().filter(|line| script.lines[*line].starts_statement()).peekable();
+    let mut above = (0..target.block.start)
+        .rev()
+        .filter(|line| script.lines[*line].starts_statement())
+        .peekable();
     let Some(&previous) = above.peek().filter(|_| !own.continues()) else {
         return if own.continues() { own.depth() } else { 0 };
     };
-    let next = script.next_statement(target.block.end).map(|line| script.lines[line]);
+    let next = script
+        .next_statement(target.block.end)
+        .map(|line| script.lines[line]);
     let floor = next.map_or(0, |line| line.depth() + usize::from(line.starts_branch()));
     let previous_depth = script.lines[previous].depth();
     if script.opens_block(previous) {
@@ -73,19 +83,34 @@ pub fn base_indent(script: &Script, target: &Target, answer: &Script, style: Sty
     }
     let first = answer.next_statement(0).map(|line| answer.lines[line]);
     let suits = |level: &usize| {
-        let in_class = open.get(level + 1).is_none_or(|parent| parent.first_word() == "class");
+        let in_class = open
+            .get(level + 1)
+            .is_none_or(|parent| parent.first_word() == "class");
         first.is_none_or(|first| match first.first_word() {
             "elif" | "else" => matches!(open[*level].first_word(), "if" | "elif"),
             "var" | "const" => true,
             "func" | "static" | "signal" | "enum" | "class" => in_class,
-            _ => in_class == (first.text.trim_start().starts_with('@') && !first.text.contains("@warning_ignore")),
+            _ => {
+                in_class
+                    == (first.text.trim_start().starts_with('@')
+                        && !first.text.contains("@warning_ignore"))
+            }
         })
     };
     let allowed = || (0..open.len()).filter(|level| open[*level].depth() >= floor);
     let distance = |level: &usize| open[*level].depth().abs_diff(own.depth());
-    let continues_above = || (0..open.len()).filter(|_| first.is_some_and(|first| first.starts_branch())).find(suits);
-    let level = allowed().filter(suits).min_by_key(distance).or_else(continues_above);
-    level.or_else(|| allowed().min_by_key(distance)).map_or(previous_depth, |level| open[level].depth())
+    let continues_above = || {
+        (0..open.len())
+            .filter(|_| first.is_some_and(|first| first.starts_branch()))
+            .find(suits)
+    };
+    let level = allowed()
+        .filter(suits)
+        .min_by_key(distance)
+        .or_else(continues_above);
+    level
+        .or_else(|| allowed().min_by_key(distance))
+        .map_or(previous_depth, |level| open[level].depth())
 }
 
 /// Moves the first statement to `base` and keeps the structure. Lines inside strings are not touched.
@@ -100,7 +125,11 @@ pub fn reindent(answer: &Script, original: &[&str], base: usize, style: Style) -
         if line.is_blank() {
             return String::new();
         }
-        let depth = if index == 0 && line.depth() == 0 { origin } else { line.depth() };
+        let depth = if index == 0 && line.depth() == 0 {
+            origin
+        } else {
+            line.depth()
+        };
         let offset = (depth as isize - origin as isize) * style.step() as isize / unit as isize;
         style.write(base.saturating_add_signed(offset)) + &line.text[line.indent().len()..]
     };
@@ -109,12 +138,18 @@ pub fn reindent(answer: &Script, original: &[&str], base: usize, style: Style) -
 
 /// The depth that the answer's first statement was meant to have, and the width of one of its levels.
 fn scale(answer: &Script, style: Style) -> (usize, usize) {
-    let indented = || answer.lines.iter().filter(|line| !line.is_blank() && !line.starts_in_string());
+    let indented = || {
+        answer
+            .lines
+            .iter()
+            .filter(|line| !line.is_blank() && !line.starts_in_string())
+    };
     let statements = || indented().filter(|line| line.starts_statement());
     let in_tabs = indented().any(|line| line.indent().contains('\t'));
     let unit_from = |origin: usize, lines: &mut dyn Iterator<Item = &Line>| {
-        let unit =
-            lines.map(|line| line.depth().abs_diff(origin)).fold(if in_tabs { Style::Tabs.step() } else { 0 }, gcd);
+        let unit = lines
+            .map(|line| line.depth().abs_diff(origin))
+            .fold(if in_tabs { Style::Tabs.step() } else { 0 }, gcd);
         (unit > 0).then_some(unit)
     };
     let mut origin = statements().chain(indented()).next().map_or(0, Line::depth);
@@ -127,14 +162,21 @@ fn scale(answer: &Script, style: Style) -> (usize, usize) {
                 .saturating_sub(unit_from(body, &mut statements().skip(1)).unwrap_or(body))
                 .min(statements().skip(1).map(Line::depth).min().unwrap_or(body)),
             Some(sibling) => sibling,
-            None if closer.continues() && closer.text.trim_start().starts_with([')', ']', '}']) => closer.depth(),
+            None if closer.continues() && closer.text.trim_start().starts_with([')', ']', '}']) => {
+                closer.depth()
+            }
             None => 0,
         };
     }
     let is_placed = |line: &&Line| !std::ptr::eq(*line, &answer.lines[0]) || line.depth() > 0;
     let of_statements = unit_from(origin, &mut statements().filter(is_placed));
-    let of_all = || unit_from(origin, &mut indented().filter(is_placed)).filter(|unit| (2..=4).contains(unit));
-    (origin, of_statements.or_else(of_all).unwrap_or(style.step()))
+    let of_all = || {
+        unit_from(origin, &mut indented().filter(is_placed)).filter(|unit| (2..=4).contains(unit))
+    };
+    (
+        origin,
+        of_statements.or_else(of_all).unwrap_or(style.step()),
+    )
 }
 
 fn gcd(a: usize, b: usize) -> usize {

@@ -95,19 +95,35 @@ fn read_class(script: &Script, lines: Range<usize>, depth: usize) -> Outline {
             read_header(declaration, &mut outline);
         } else if let Some(mut member) = read_member(&earlier, declaration, &head) {
             let is_comment = |line: &usize| script.lines[*line].is_comment_above_member();
-            let start = (previous_end..first).rev().take_while(is_comment).last().unwrap_or(first);
+            let start = (previous_end..first)
+                .rev()
+                .take_while(is_comment)
+                .last()
+                .unwrap_or(first);
             member.lines = start..statement.end;
             // Whoever assigns to the variable runs that code.
             let body = &script.lines[statement.start + head.lines..statement.end];
             if member.kind < Kind::Function && body.iter().any(|line| line.first_word() == "set") {
                 member.signature += ": set…";
             }
-            member.members.iter_mut().for_each(|value| value.lines = statement.clone());
+            member
+                .members
+                .iter_mut()
+                .for_each(|value| value.lines = statement.clone());
             if member.kind == Kind::Class && depth < CLASS_DEPTH {
-                member.members = read_class(script, statement.start + head.lines..statement.end, depth + 1).members;
+                member.members = read_class(
+                    script,
+                    statement.start + head.lines..statement.end,
+                    depth + 1,
+                )
+                .members;
             }
             outline.members.push(member);
-        } else if declaration.is_empty() && !["@tool", "@icon", "@static_unload"].iter().any(|a| earlier.contains(a)) {
+        } else if declaration.is_empty()
+            && !["@tool", "@icon", "@static_unload"]
+                .iter()
+                .any(|a| earlier.contains(a))
+        {
             let stands_alone = ["_group", "_subgroup", "_category", "_start", "_restore"];
             let name = identifier(annotations.trim_start_matches('@'));
             if !stands_alone.iter().any(|ending| name.ends_with(ending)) {
@@ -115,16 +131,22 @@ fn read_class(script: &Script, lines: Range<usize>, depth: usize) -> Outline {
                 continue;
             }
         }
-        let is_header = matches!(keyword, "class_name" | "extends") || annotations.starts_with("@tool");
+        let is_header =
+            matches!(keyword, "class_name" | "extends") || annotations.starts_with("@tool");
         if outline.members.is_empty() && (is_header || annotations.starts_with("@icon")) {
             outline.header_end = statement.end;
         }
         previous_end = statement.end;
     }
     // What is left of the doc comments before the first member describes the class.
-    let first_member = outline.members.first().map_or(lines.end, |member| member.lines.start);
+    let first_member = outline
+        .members
+        .first()
+        .map_or(lines.end, |member| member.lines.start);
     let is_doc = |line: &usize| script.lines[*line].text.starts_with("##");
-    outline.header_end = (outline.header_end..first_member).rfind(is_doc).map_or(outline.header_end, |line| line + 1);
+    outline.header_end = (outline.header_end..first_member)
+        .rfind(is_doc)
+        .map_or(outline.header_end, |line| line + 1);
     outline
 }
 
@@ -133,8 +155,15 @@ fn read_header(declaration: &str, outline: &mut Outline) {
         let start = r#"^(?:class_name (\w+)[ ;]*)?(?:extends ?((?:"[^"]*"|'[^']*')?[\w.]*))?"#;
         pattern(&format!(r"{start}(?:[ ;]*class_name (\w+))?"))
     });
-    let Some(found) = HEADER.captures(declaration) else { return };
-    let text = |group| found.get(group).map(|text| text.as_str().to_owned()).filter(|text| !text.is_empty());
+    let Some(found) = HEADER.captures(declaration) else {
+        return;
+    };
+    let text = |group| {
+        found
+            .get(group)
+            .map(|text| text.as_str().to_owned())
+            .filter(|text| !text.is_empty())
+    };
     outline.class_name = text(1).or(text(3)).or(outline.class_name.take());
     outline.extends = text(2).or(outline.extends.take());
 }
@@ -169,12 +198,24 @@ fn read_member(annotations: &str, declaration: &str, head: &Head) -> Option<Memb
     {
         signature.replace_range(value - start + cut.., "…");
     }
-    let member =
-        |kind, name: &str, signature, members| Member { kind, name: name.into(), lines: 0..0, signature, members };
-    let values = (kind == Kind::Enum).then(|| signature.split_once('{')).flatten().into_iter();
-    let values = values.flat_map(|(_, values)| values.split(',')).map(|value| identifier(value.trim_start()));
+    let member = |kind, name: &str, signature, members| Member {
+        kind,
+        name: name.into(),
+        lines: 0..0,
+        signature,
+        members,
+    };
+    let values = (kind == Kind::Enum)
+        .then(|| signature.split_once('{'))
+        .flatten()
+        .into_iter();
+    let values = values
+        .flat_map(|(_, values)| values.split(','))
+        .map(|value| identifier(value.trim_start()));
     let values = values.filter(|value| !value.is_empty());
-    let values = values.map(|value| member(Kind::Constant, value, value.to_owned(), Vec::new())).collect();
+    let values = values
+        .map(|value| member(Kind::Constant, value, value.to_owned(), Vec::new()))
+        .collect();
     if !annotations.is_empty() {
         signature.insert_str(0, &IGNORED_WARNING.replace_all(annotations, ""));
     }
@@ -191,9 +232,19 @@ struct Head {
 
 impl Head {
     fn read(statement: &[Line]) -> Self {
-        let lines = 1 + statement[1..].iter().take_while(|line| line.continues()).count();
-        let bytes = statement[..lines].iter().map(|line| line.text.len() + 1).sum();
-        let mut head = Self { text: String::with_capacity(bytes), outer: Vec::with_capacity(8), lines };
+        let lines = 1 + statement[1..]
+            .iter()
+            .take_while(|line| line.continues())
+            .count();
+        let bytes = statement[..lines]
+            .iter()
+            .map(|line| line.text.len() + 1)
+            .sum();
+        let mut head = Self {
+            text: String::with_capacity(bytes),
+            outer: Vec::with_capacity(8),
+            lines,
+        };
         let (mut brackets, mut spaced) = (0_usize, false);
         for line in &statement[..lines] {
             line.pieces(|piece| match piece {
@@ -207,7 +258,11 @@ impl Head {
                             spaced = true;
                             continue;
                         }
-                        head.push(token, std::mem::take(&mut spaced) && !matches!(first, ')' | ']'), brackets);
+                        head.push(
+                            token,
+                            std::mem::take(&mut spaced) && !matches!(first, ')' | ']'),
+                            brackets,
+                        );
                         match first {
                             '(' | '[' | '{' => brackets += 1,
                             ')' | ']' | '}' => brackets = brackets.saturating_sub(1),
@@ -223,22 +278,29 @@ impl Head {
 
     fn push(&mut self, token: &str, spaced: bool, brackets: usize) {
         if spaced && !matches!(self.text.as_bytes().last(), None | Some(b'(' | b'[')) {
-            self.outer.extend((brackets == 0).then_some(self.text.len()));
+            self.outer
+                .extend((brackets == 0).then_some(self.text.len()));
             self.text.push(' ');
         }
-        self.outer.extend((brackets == 0 && matches!(token, ":" | "=")).then_some(self.text.len()));
+        self.outer
+            .extend((brackets == 0 && matches!(token, ":" | "=")).then_some(self.text.len()));
         self.text.push_str(token);
     }
 
     fn find(&self, from: usize, byte: u8) -> Option<usize> {
         let later = &self.outer[self.outer.partition_point(|at| *at < from)..];
-        later.iter().copied().find(|at| self.text.as_bytes()[*at] == byte)
+        later
+            .iter()
+            .copied()
+            .find(|at| self.text.as_bytes()[*at] == byte)
     }
 
     fn split_annotations(&self) -> (&str, &str) {
         let mut at = 0;
         while self.text[at..].starts_with(['@', '(']) {
-            at = self.find(at, b' ').map_or(self.text.len(), |space| space + 1);
+            at = self
+                .find(at, b' ')
+                .map_or(self.text.len(), |space| space + 1);
         }
         self.text.split_at(at)
     }
@@ -247,7 +309,10 @@ impl Head {
 impl Line<'_> {
     fn is_comment_above_member(&self) -> bool {
         let text = self.text.trim_start();
-        !self.continues() && text.starts_with('#') && !text.starts_with("#region") && !text.starts_with("#endregion")
+        !self.continues()
+            && text.starts_with('#')
+            && !text.starts_with("#region")
+            && !text.starts_with("#endregion")
     }
 }
 
@@ -262,13 +327,30 @@ mod tests {
     fn check(source: &str, expected: Expect) {
         fn show(members: &[Member], indent: &str) -> String {
             let line = |member: &Member| {
-                let Member { kind, name, lines, signature, members } = member;
-                format!("{indent}{kind:?} {name} {lines:?} `{signature}`\n{}", show(members, "  "))
+                let Member {
+                    kind,
+                    name,
+                    lines,
+                    signature,
+                    members,
+                } = member;
+                format!(
+                    "{indent}{kind:?} {name} {lines:?} `{signature}`\n{}",
+                    show(members, "  ")
+                )
             };
             members.iter().map(line).collect()
         }
-        let Outline { class_name, extends, header_end, members } = outline(&Script::new(source));
-        expected.assert_eq(&format!("{class_name:?} {extends:?} {header_end}\n{}", show(&members, "")));
+        let Outline {
+            class_name,
+            extends,
+            header_end,
+            members,
+        } = outline(&Script::new(source));
+        expected.assert_eq(&format!(
+            "{class_name:?} {extends:?} {header_end}\n{}",
+            show(&members, "")
+        ));
     }
 
     #[test]

@@ -34,21 +34,31 @@ pub struct Scanner {
 
 impl<'a> Script<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self::from_lines(text.split('\n').map(|line| line.strip_suffix('\r').unwrap_or(line)))
+        Self::from_lines(
+            text.split('\n')
+                .map(|line| line.strip_suffix('\r').unwrap_or(line)),
+        )
     }
 
     pub fn from_lines(lines: impl IntoIterator<Item = &'a str>) -> Self {
         let mut scanner = Scanner::default();
         let scan = |text: &'a str| {
             // A bracket that was left open ends with its function, so that the rest of the script stays readable.
-            if !scanner.in_string() && (text.starts_with("func ") || text.starts_with("static func ")) {
+            if !scanner.in_string()
+                && (text.starts_with("func ") || text.starts_with("static func "))
+            {
                 scanner = Scanner::default();
             }
-            let line = Line { text, start: scanner };
+            let line = Line {
+                text,
+                start: scanner,
+            };
             scanner.line(text, |_| {});
             line
         };
-        Self { lines: lines.into_iter().map(scan).collect() }
+        Self {
+            lines: lines.into_iter().map(scan).collect(),
+        }
     }
 
     /// The statement that starts at `first`, with its continuation lines and its indented body.
@@ -71,7 +81,9 @@ impl<'a> Script<'a> {
     pub fn logical_line(&self, line: usize) -> Range<usize> {
         let is_fresh = |index: &usize| !self.lines[*index].continues();
         (0..=line).rev().find(is_fresh).unwrap_or(0)
-            ..(line + 1..self.lines.len()).find(is_fresh).unwrap_or(self.lines.len())
+            ..(line + 1..self.lines.len())
+                .find(is_fresh)
+                .unwrap_or(self.lines.len())
     }
 
     /// The first statement that starts at or after `from`.
@@ -81,13 +93,17 @@ impl<'a> Script<'a> {
 
     /// True if the statement that starts at `first` ends in a colon, so that an indented body must follow.
     pub fn opens_block(&self, first: usize) -> bool {
-        self.lines[self.logical_line(first).end - 1].without_comment().ends_with(':')
+        self.lines[self.logical_line(first).end - 1]
+            .without_comment()
+            .ends_with(':')
     }
 
     /// The named function that holds `line`, which may be its header, a blank line or a comment in its body.
     pub fn enclosing_function(&self, line: usize) -> Option<Range<usize>> {
         let is_function = |index: &usize| self.lines[*index].starts_function();
-        let first = (0..=line.min(self.lines.len().checked_sub(1)?)).rev().find(is_function)?;
+        let first = (0..=line.min(self.lines.len().checked_sub(1)?))
+            .rev()
+            .find(is_function)?;
         Some(self.statement(first)).filter(|function| function.contains(&line))
     }
 }
@@ -117,7 +133,10 @@ impl<'a> Line<'a> {
     pub fn starts_function(&self) -> bool {
         let is_prefix = |word: &&str| word.starts_with('@') || *word == "static";
         let annotated = self.text.trim_start().starts_with('@');
-        let mut words = self.text.split_whitespace().skip_while(|word| is_prefix(word) || annotated && *word != "func");
+        let mut words = self
+            .text
+            .split_whitespace()
+            .skip_while(|word| is_prefix(word) || annotated && *word != "func");
         self.starts_statement()
             && words.next() == Some("func")
             && words.next().is_some_and(|name| !name.starts_with('('))
@@ -129,8 +148,14 @@ impl<'a> Line<'a> {
 
     /// True for a line such as `@rpc("any_peer")`, which belongs to the statement below it.
     pub fn is_annotation_only(&self) -> bool {
-        let declares = |word| matches!(word, "var" | "func" | "const" | "signal" | "class" | "class_name" | "extends");
-        self.text.trim_start().starts_with('@') && !self.without_comment().split_whitespace().any(declares)
+        let declares = |word| {
+            matches!(
+                word,
+                "var" | "func" | "const" | "signal" | "class" | "class_name" | "extends"
+            )
+        };
+        self.text.trim_start().starts_with('@')
+            && !self.without_comment().split_whitespace().any(declares)
     }
 
     /// An empty line inside a string is part of that string, and not blank.
@@ -187,7 +212,9 @@ impl Scanner {
                 (None, b'"' | b'\'') => {
                     visit(Piece::Code(&text[start..at]));
                     let quotes = ["\"\"\"", "'''", "\"", "'"];
-                    self.quote = quotes.into_iter().find(|quote| bytes[at..].starts_with(quote.as_bytes()));
+                    self.quote = quotes
+                        .into_iter()
+                        .find(|quote| bytes[at..].starts_with(quote.as_bytes()));
                     start = at;
                     at += self.quote.map_or(1, str::len);
                 }
@@ -210,13 +237,19 @@ impl Scanner {
         }
         let rest = &text[start..];
         self.backslash = !self.in_string() && rest.trim_end().ends_with('\\');
-        visit(if self.in_string() { Piece::String(rest) } else { Piece::Code(rest) });
+        visit(if self.in_string() {
+            Piece::String(rest)
+        } else {
+            Piece::Code(rest)
+        });
     }
 }
 
 /// The identifier that `text` starts with, or nothing.
 pub fn identifier(text: &str) -> &str {
-    &text[..text.find(|character| !is_in_word(character)).unwrap_or(text.len())]
+    &text[..text
+        .find(|character| !is_in_word(character))
+        .unwrap_or(text.len())]
 }
 
 pub fn is_in_word(character: char) -> bool {
@@ -229,7 +262,10 @@ pub fn indent_of(line: &str) -> &str {
 
 /// An indent's width, with a tab as four columns.
 pub fn width_of(indent: &str) -> usize {
-    indent.bytes().map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
+    indent
+        .bytes()
+        .map(|byte| if byte == b'\t' { 4 } else { 1 })
+        .sum()
 }
 
 #[cfg(test)]
@@ -247,8 +283,9 @@ mod tests {
 
     #[test]
     fn a_function_ends_at_its_last_indented_line() {
-        let script =
-            Script::new("@rpc(\"a\", \"b\") func a(\nx):\n\tif x:\n# note\n\t\tpass\n\t#I\n\n# b\nfunc b(): pass");
+        let script = Script::new(
+            "@rpc(\"a\", \"b\") func a(\nx):\n\tif x:\n# note\n\t\tpass\n\t#I\n\n# b\nfunc b(): pass",
+        );
         assert_eq!(script.enclosing_function(5), Some(0..6));
         assert_eq!(script.enclosing_function(7), None);
         assert_eq!(script.statement(2), 2..5);

@@ -41,10 +41,22 @@ struct Conduct {
     turns_before: usize,
 }
 
-pub async fn run(services: Arc<Services>, mut order: Order, live: Live, news: UnboundedSender<Update>) {
+pub async fn run(
+    services: Arc<Services>,
+    mut order: Order,
+    live: Live,
+    news: UnboundedSender<Update>,
+) {
     let (thread, seconds) = (order.thread.take(), order.settings.request_timeout_sec);
     let (order, policy) = (Arc::new(order), Policy::default());
-    let mut conduct = Conduct { services: Arc::clone(&services), order, news, policy, thread, turns_before: 0 };
+    let mut conduct = Conduct {
+        services: Arc::clone(&services),
+        order,
+        news,
+        policy,
+        thread,
+        turns_before: 0,
+    };
     if services.slots.available_permits() == 0 {
         conduct.tell(Progress::Stage(Stage::Waiting));
     }
@@ -58,7 +70,11 @@ pub async fn run(services: Arc<Services>, mut order: Order, live: Live, news: Un
         )),
     };
     let lineage = Lineage::of(&conduct.order.request, conduct.turns_before);
-    let _ = conduct.news.send(Update::Finished(Box::new(Finished { outcome, lineage, thread: conduct.thread })));
+    let _ = conduct.news.send(Update::Finished(Box::new(Finished {
+        outcome,
+        lineage,
+        thread: conduct.thread,
+    })));
 }
 
 impl Conduct {
@@ -68,51 +84,107 @@ impl Conduct {
         let launch = services.launch(settings)?;
         let mut task = context::task(&services.root, request.intent.mode, shape)?;
         self.tell(Progress::Instructions(launch.instructions.clone()));
-        let (facts, catalog, diagnostics) =
-            tokio::join!(self.gather(live), services.codex.catalog(&launch), self.diagnose());
+        let (facts, catalog, diagnostics) = tokio::join!(
+            self.gather(live),
+            services.codex.catalog(&launch),
+            self.diagnose()
+        );
         let (facts, catalog, script) = (facts?, catalog?, request.script());
         // Local servers such as llama.cpp's drop the schema without a word, and then only the prompt can give it.
         let is_held_to_schema = settings.use_output_schema && !catalog.open;
         task.extend((!is_held_to_schema).then(|| prompt::shape(&answer::schema(shape).text)));
 
-        let mut thread = match self.thread.take().filter(|thread| *thread.conversation.launch() == launch) {
+        let mut thread = match self
+            .thread
+            .take()
+            .filter(|thread| *thread.conversation.launch() == launch)
+        {
             Some(thread) => thread,
             None => Thread::new(standby::claim(&services, launch).await),
         };
-        request.roll_back.into_iter().for_each(|turns| thread.rewind(turns));
+        request
+            .roll_back
+            .into_iter()
+            .for_each(|turns| thread.rewind(turns));
         self.turns_before = thread.conversation.turns();
-        let mut route = Route::first(settings, &request.intent, request.target.code_lines().count());
-        let earlier: &[String] = if self.turns_before == 0 { &request.earlier_prompts } else { &[] };
-        let question =
-            prompt::question(request, &script, &facts, earlier, &diagnostics, &route.resolve(&catalog).effort);
-        let text = [thread.untold(prompt::background(&facts, task)), vec![question]].concat().join("\n\n");
-        let mut message = Message { text, images: facts.images.clone() };
+        let mut route = Route::first(
+            settings,
+            &request.intent,
+            request.target.code_lines().count(),
+        );
+        let earlier: &[String] = if self.turns_before == 0 {
+            &request.earlier_prompts
+        } else {
+            &[]
+        };
+        let question = prompt::question(
+            request,
+            &script,
+            &facts,
+            earlier,
+            &diagnostics,
+            &route.resolve(&catalog).effort,
+        );
+        let text = [
+            thread.untold(prompt::background(&facts, task)),
+            vec![question],
+        ]
+        .concat()
+        .join("\n\n");
+        let mut message = Message {
+            text,
+            images: facts.images.clone(),
+        };
 
         let outcome = loop {
             let choice = route.resolve(&catalog);
             let options = choice.options(settings, shape);
-            self.tell(Progress::Attempt { choice, message: message.text.clone() });
-            let reply = thread.conversation.turn(&options, message, |event| self.tell(Progress::Codex(event))).await?;
-            self.tell(Progress::Replied { usage: reply.usage, sent: reply.sent });
+            self.tell(Progress::Attempt {
+                choice,
+                message: message.text.clone(),
+            });
+            let reply = thread
+                .conversation
+                .turn(&options, message, |event| self.tell(Progress::Codex(event)))
+                .await?;
+            self.tell(Progress::Replied {
+                usage: reply.usage,
+                sent: reply.sent,
+            });
             let (stage, text) = match answer::parse(shape, reply.text.as_deref())? {
-                Answer::Explanation { markdown, summary } => break Outcome::Explanation { markdown, summary },
+                Answer::Explanation { markdown, summary } => {
+                    break Outcome::Explanation { markdown, summary };
+                }
                 Answer::Decline { reason } => break self.policy.settle(Outcome::Declined(reason)),
                 Answer::Escalate { to } => {
                     route = route.escalate(settings, &catalog, &to).ok_or(
                         "The model asked for more effort but named no higher one. Ask for less at once, or close with /4#.",
                     )?;
-                    (Stage::Escalating, prompt::escalated(&route.resolve(&catalog).effort))
+                    (
+                        Stage::Escalating,
+                        prompt::escalated(&route.resolve(&catalog).effort),
+                    )
                 }
-                Answer::Change { body, declarations, summary } => {
+                Answer::Change {
+                    body,
+                    declarations,
+                    summary,
+                } => {
                     let checked = self.examine(&script, &facts, &body, &declarations).await;
-                    match self.policy.judge(checked.map(|checked| Checked { summary, ..checked })) {
+                    match self
+                        .policy
+                        .judge(checked.map(|checked| Checked { summary, ..checked }))
+                    {
                         Step::Finish(outcome) => break outcome,
                         Step::Repair(text) => (Stage::Repairing, text),
                     }
                 }
             };
             self.tell(Progress::Stage(stage));
-            message = Message { text, images: Vec::new() };
+            message = Message {
+                text,
+                images: Vec::new(),
+            };
         };
         self.thread = Some(thread);
         Ok(outcome)
@@ -123,22 +195,45 @@ impl Conduct {
         let gather = move || {
             let request = &order.request;
             let (script, target) = (request.script(), request.target.block.clone());
-            let query =
-                Query { path: &request.path, script: &script, target, prompt: &request.intent.prompt, live: &live };
-            if request.intent.mode == Mode::Ask { project.gather_for_question(&query) } else { project.gather(&query) }
+            let query = Query {
+                path: &request.path,
+                script: &script,
+                target,
+                prompt: &request.intent.prompt,
+                live: &live,
+            };
+            if request.intent.mode == Mode::Ask {
+                project.gather_for_question(&query)
+            } else {
+                project.gather(&query)
+            }
         };
         Ok(tokio::task::spawn_blocking(gather).await??)
     }
 
     /// What the compiler has against the block as it is. The request goes on without, if it must.
     async fn diagnose(&self) -> Vec<Diagnostic> {
-        let Order { request, language_server_port: port, .. } = &*self.order;
-        if !matches!(request.intent.mode, Mode::Fix | Mode::Ask) || request.target.code_lines().next().is_none() {
+        let Order {
+            request,
+            language_server_port: port,
+            ..
+        } = &*self.order;
+        if !matches!(request.intent.mode, Mode::Fix | Mode::Ask)
+            || request.target.code_lines().next().is_none()
+        {
             return Vec::new();
         }
-        let found =
-            self.services.checker.diagnose_block(*port, &request.path, &request.text, request.target.block.clone());
-        tokio::time::timeout(DIAGNOSIS_PATIENCE, found).await.ok().and_then(Result::ok).unwrap_or_default()
+        let found = self.services.checker.diagnose_block(
+            *port,
+            &request.path,
+            &request.text,
+            request.target.block.clone(),
+        );
+        tokio::time::timeout(DIAGNOSIS_PATIENCE, found)
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .unwrap_or_default()
     }
 
     /// Fits the answer into the request's snapshot and has that compiled.
@@ -149,7 +244,13 @@ impl Conduct {
         body: &Body,
         declarations: &[String],
     ) -> Result<Checked, Flaw> {
-        let Order { request, settings, style, language_server_port, .. } = &*self.order;
+        let Order {
+            request,
+            settings,
+            style,
+            language_server_port,
+            ..
+        } = &*self.order;
         let proposal = Proposal {
             code: fit::lines(body, &request.target.code(script), &request.intent.prompt)?,
             declarations: declare::read(declarations)?,
@@ -158,7 +259,10 @@ impl Conduct {
         };
         let plan = edit::plan(script, &request.target, &proposal, *style)?;
         if !settings.check_before_apply {
-            return Ok(Checked { proposal, ..Checked::default() });
+            return Ok(Checked {
+                proposal,
+                ..Checked::default()
+            });
         }
         self.tell(Progress::Stage(Stage::Checking));
         let after = plan.applied_to(script).join("\n");
@@ -169,8 +273,14 @@ impl Conduct {
             written: &plan.written,
             known: &facts.known,
         };
-        let verdict = self.services.checker.check(*language_server_port, &candidate).await;
-        let worded = |problems: Vec<Problem>| -> Vec<String> { problems.iter().map(Problem::to_string).collect() };
+        let verdict = self
+            .services
+            .checker
+            .check(*language_server_port, &candidate)
+            .await;
+        let worded = |problems: Vec<Problem>| -> Vec<String> {
+            problems.iter().map(Problem::to_string).collect()
+        };
         Ok(Checked {
             proposal,
             summary: String::new(),

@@ -74,7 +74,11 @@ struct Services {
 
 impl Worker {
     pub fn new(root: PathBuf, classes: Classes) -> io::Result<Self> {
-        let runtime = Builder::new_multi_thread().worker_threads(2).thread_name("godex").enable_all().build()?;
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(2)
+            .thread_name("godex")
+            .enable_all()
+            .build()?;
         let services = Services {
             codex: Codex::default(),
             project: Arc::new(Project::new(root.clone())),
@@ -83,7 +87,11 @@ impl Worker {
             standby: Standby::default(),
             root,
         };
-        Ok(Self { handle: runtime.handle().clone(), runtime: Some(runtime), services: Arc::new(services) })
+        Ok(Self {
+            handle: runtime.handle().clone(),
+            runtime: Some(runtime),
+            services: Arc::new(services),
+        })
     }
 
     pub fn start(&self, order: Order, live: Live) -> Task<Update> {
@@ -94,7 +102,12 @@ impl Worker {
     pub fn anticipate(&self, settings: Settings, route: Route, mode: Mode) {
         let project = Arc::clone(&self.services.project);
         self.handle.spawn_blocking(move || project.refresh());
-        self.handle.spawn(standby::prepare(Arc::clone(&self.services), settings, route, mode));
+        self.handle.spawn(standby::prepare(
+            Arc::clone(&self.services),
+            settings,
+            route,
+            mode,
+        ));
     }
 
     /// Without a port, the language server is left out.
@@ -104,12 +117,21 @@ impl Worker {
         })
     }
 
-    fn spawn<News, Work>(&self, work: impl FnOnce(Arc<Services>, UnboundedSender<News>) -> Work) -> Task<News>
+    fn spawn<News, Work>(
+        &self,
+        work: impl FnOnce(Arc<Services>, UnboundedSender<News>) -> Work,
+    ) -> Task<News>
     where
         Work: Future<Output = ()> + Send + 'static,
     {
         let (sender, news) = mpsc::unbounded_channel();
-        Task { handle: self.handle.spawn(work(Arc::clone(&self.services), sender)).abort_handle(), news }
+        Task {
+            handle: self
+                .handle
+                .spawn(work(Arc::clone(&self.services), sender))
+                .abort_handle(),
+            news,
+        }
     }
 }
 

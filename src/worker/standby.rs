@@ -26,14 +26,21 @@ pub async fn prepare(services: Arc<Services>, settings: Settings, route: Route, 
         let catalog = services.codex.catalog(&launch).await.ok()?;
         let mut slot = services.standby.0.lock().await;
         let mut conversation = reuse(&services, slot.take(), launch);
-        conversation.prepare(&route.resolve(&catalog).options(&settings, mode)).await;
+        conversation
+            .prepare(&route.resolve(&catalog).options(&settings, mode))
+            .await;
         *slot = Some((conversation, expiry));
         Some(())
     };
     // An `#R` continues the conversation of its result.
     if mode != Mode::Refine && timeout_at(expiry, ready).await == Ok(Some(())) {
         sleep_until(expiry).await;
-        services.standby.0.lock().await.take_if(|(_, until)| *until <= expiry);
+        services
+            .standby
+            .0
+            .lock()
+            .await
+            .take_if(|(_, until)| *until <= expiry);
     }
 }
 
@@ -42,7 +49,13 @@ pub async fn claim(services: &Services, launch: Launch) -> Conversation {
     reuse(services, services.standby.0.lock().await.take(), launch)
 }
 
-fn reuse(services: &Services, waiting: Option<(Conversation, Instant)>, launch: Launch) -> Conversation {
-    let fitting = waiting.map(|(conversation, _)| conversation).filter(|conversation| *conversation.launch() == launch);
+fn reuse(
+    services: &Services,
+    waiting: Option<(Conversation, Instant)>,
+    launch: Launch,
+) -> Conversation {
+    let fitting = waiting
+        .map(|(conversation, _)| conversation)
+        .filter(|conversation| *conversation.launch() == launch);
     fitting.unwrap_or_else(|| services.codex.conversation(launch))
 }

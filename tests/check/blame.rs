@@ -115,8 +115,7 @@ fn unfinished_code_is_not_the_edits_fault() {
     "#]],
     );
     // Other markers leave empty blocks behind, and the user may be typing in another function.
-    let pending =
-        "func a(n: int) -> void:\n\tif n:\n\n\tmatch n:\n\n-\n+\tprint(N)\nfunc b() -> int:\n\nfunc c():\n\tvar = \n";
+    let pending = "func a(n: int) -> void:\n\tif n:\n\n\tmatch n:\n\n-\n+\tprint(N)\nfunc b() -> int:\n\nfunc c():\n\tvar = \n";
     rig.passes(&pending.replace('N', "n"));
     rig.finds(
         pending,
@@ -185,9 +184,20 @@ fn a_fix_answers_only_for_what_it_rewrote() {
 
 #[test]
 fn warnings_count_where_the_project_makes_them_errors() {
-    let strict = ["untyped_declaration", "unused_private_class_variable", "unused_parameter", "unreachable_code"];
-    let strict = strict.map(|warning| format!("gdscript/warnings/{warning}=2\n")).concat();
-    let rig = Rig::new(project().project_settings(&format!("[debug]\n{strict}")).start());
+    let strict = [
+        "untyped_declaration",
+        "unused_private_class_variable",
+        "unused_parameter",
+        "unreachable_code",
+    ];
+    let strict = strict
+        .map(|warning| format!("gdscript/warnings/{warning}=2\n"))
+        .concat();
+    let rig = Rig::new(
+        project()
+            .project_settings(&format!("[debug]\n{strict}"))
+            .start(),
+    );
     rig.finds(
         "func a() -> void:\n-\n+\tvar n = 1\n+\tprint(n)",
         expect![[r#"
@@ -210,8 +220,7 @@ fn warnings_count_where_the_project_makes_them_errors() {
 
 #[test]
 fn errors_come_with_the_real_signature_or_names() {
-    let enemy =
-        "class_name Enemy\nextends Node2D\nfunc hurt(amount: int, by: Node = null) -> void:\n\tprint(amount, by)\n";
+    let enemy = "class_name Enemy\nextends Node2D\nfunc hurt(amount: int, by: Node = null) -> void:\n\tprint(amount, by)\n";
     let rig = Rig::new(project().file("enemy.gd", enemy).start());
     let lines = [
         "enemy.hurt()",
@@ -225,8 +234,12 @@ fn errors_come_with_the_real_signature_or_names() {
         "print([].empty())",
         "yield(enemy, \"ready\")",
     ];
-    let verdict =
-        |line| crate::show(&rig.verdict(PATH, &format!("extends Enemy\nfunc a(enemy: Enemy):\n-\n+\t{line}")));
+    let verdict = |line| {
+        crate::show(&rig.verdict(
+            PATH,
+            &format!("extends Enemy\nfunc a(enemy: Enemy):\n-\n+\t{line}"),
+        ))
+    };
     expect![[r#"
         error: Line 3, `enemy.hurt()`: Too few arguments for "hurt()" call. Expected at least 1 but received 0. Its signature is `func hurt(amount: int, by: Node = null) -> void`.
         error: Line 3, `hurt("a")`: Cannot pass a value of type "String" as "int".
@@ -247,8 +260,17 @@ fn errors_come_with_the_real_signature_or_names() {
 fn a_block_gets_its_own_errors_and_warnings() {
     let rig = Rig::new(project().start());
     let text = "var n: int = \"old\"\nfunc a() -> void:\n\tvar unused := 1\n\tprint(missing)\nfunc b():\n\tvar = 1";
-    let found = rig.runtime.block_on(rig.checker.diagnose_block(rig.editor.lsp_port(), PATH, text, 1..4)).unwrap();
-    let found: String = found.iter().map(|it| format!("{} {:?} {}\n", it.line, it.severity, it.message)).collect();
+    let found = rig
+        .runtime
+        .block_on(
+            rig.checker
+                .diagnose_block(rig.editor.lsp_port(), PATH, text, 1..4),
+        )
+        .unwrap();
+    let found: String = found
+        .iter()
+        .map(|it| format!("{} {:?} {}\n", it.line, it.severity, it.message))
+        .collect();
     expect![[r#"
         3 Error Identifier "missing" not declared in the current scope.
         2 Warning (UNUSED_VARIABLE): The local variable "unused" is declared but never used in the block. If this is intended, prefix it with an underscore: "_unused".

@@ -14,7 +14,8 @@ script = ExtResource("1")
 [node name="Clock" type="Timer" parent="."]
 unique_name_in_owner = true
 "#;
-const SETTINGS: &str = "[autoload]\nGame=\"*res://game.gd\"\n[input]\njump={\n\"deadzone\": 0.5,\n\"events\": []\n}\n";
+const SETTINGS: &str =
+    "[autoload]\nGame=\"*res://game.gd\"\n[input]\njump={\n\"deadzone\": 0.5,\n\"events\": []\n}\n";
 
 fn game() -> Rig {
     let project = project()
@@ -26,7 +27,9 @@ fn game() -> Rig {
 
 fn answer(lines: &[&str]) -> String {
     let lines: String = lines.iter().map(|line| format!("\n+\t{line}")).collect();
-    format!("extends Node2D\nfunc a(enemy: Enemy, body: Node, event: InputEvent, data: Dictionary, any):\n-{lines}\n")
+    format!(
+        "extends Node2D\nfunc a(enemy: Enemy, body: Node, event: InputEvent, data: Dictionary, any):\n-{lines}\n"
+    )
 }
 
 #[test]

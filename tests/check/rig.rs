@@ -42,24 +42,54 @@ pub struct Rig {
 impl Rig {
     pub fn new(editor: Editor) -> Self {
         let runtime = Runtime::new().expect("a runtime starts");
-        let database = serde_json::from_value(editor.run(READ_CLASS_DB)).expect("ClassDB has this shape");
+        let database =
+            serde_json::from_value(editor.run(READ_CLASS_DB)).expect("ClassDB has this shape");
         let (classes, questions) = classes();
         runtime.spawn(answer(Arc::new(database), questions));
         let root = editor.run("return ProjectSettings.globalize_path('res://')");
         let checker = Checker::new(root.as_str().expect("a path is text").into(), classes);
         editor.wait_until(|editor| runtime.block_on(checker.connect(editor.lsp_port())).is_ok());
-        Self { project: Project::new(editor.project().into()), editor, checker, runtime, live: Live::default() }
+        Self {
+            project: Project::new(editor.project().into()),
+            editor,
+            checker,
+            runtime,
+            live: Live::default(),
+        }
     }
 
     pub fn known(&self, path: &str, text: &str) -> Known {
-        let query = Query { path, script: &Script::new(text), target: 0..1, prompt: "", live: &self.live };
-        self.project.gather(&query).expect("the prompt mentions nothing").known
+        let query = Query {
+            path,
+            script: &Script::new(text),
+            target: 0..1,
+            prompt: "",
+            live: &self.live,
+        };
+        self.project
+            .gather(&query)
+            .expect("the prompt mentions nothing")
+            .known
     }
 
-    pub fn check(&self, path: &str, before: &str, after: &str, written: &[Range<usize>]) -> (Verdict, Duration) {
-        let candidate = Candidate { path, before, after, written, known: &self.known(path, before) };
+    pub fn check(
+        &self,
+        path: &str,
+        before: &str,
+        after: &str,
+        written: &[Range<usize>],
+    ) -> (Verdict, Duration) {
+        let candidate = Candidate {
+            path,
+            before,
+            after,
+            written,
+            known: &self.known(path, before),
+        };
         let start = Instant::now();
-        let verdict = self.runtime.block_on(self.checker.check(self.editor.lsp_port(), &candidate));
+        let verdict = self
+            .runtime
+            .block_on(self.checker.check(self.editor.lsp_port(), &candidate));
         (verdict, start.elapsed())
     }
 }
@@ -71,11 +101,19 @@ async fn answer(database: Arc<ClassDb>, mut questions: ClassQuestions) {
         frames.tick().await;
         while let Ok(question) = questions.try_recv() {
             match question {
-                ClassQuestion::Describe { class, reply } => drop(reply.send(describe(&database, &class))),
-                ClassQuestion::Signature { class, member, reply } => {
-                    drop(reply.send(Some(format!("{class}.{member}"))))
+                ClassQuestion::Describe { class, reply } => {
+                    drop(reply.send(describe(&database, &class)))
                 }
-                ClassQuestion::MayHave { class, member, reply } => {
+                ClassQuestion::Signature {
+                    class,
+                    member,
+                    reply,
+                } => drop(reply.send(Some(format!("{class}.{member}")))),
+                ClassQuestion::MayHave {
+                    class,
+                    member,
+                    reply,
+                } => {
                     let _ = reply.send(may_have(&database, &class, &member));
                 }
             }
@@ -84,12 +122,30 @@ async fn answer(database: Arc<ClassDb>, mut questions: ClassQuestions) {
 }
 
 fn describe(database: &ClassDb, class: &str) -> Option<Class> {
-    database.get(class).cloned().map(|(parent, members)| Class { parent, members })
+    database
+        .get(class)
+        .cloned()
+        .map(|(parent, members)| Class { parent, members })
 }
 
 fn may_have(database: &ClassDb, class: &str, member: &str) -> bool {
-    let class = if database.contains_key(class) { class } else { "Object" };
-    let lineage = |class| std::iter::successors(Some(class), |class: &&str| Some(database.get(*class)?.0.as_str()));
-    let has = |class: &str| database.get(class).is_some_and(|(_, members)| members.iter().any(|name| name == member));
-    lineage(class).any(has) || database.keys().any(|other| has(other) && lineage(other).any(|base| base == class))
+    let class = if database.contains_key(class) {
+        class
+    } else {
+        "Object"
+    };
+    let lineage = |class| {
+        std::iter::successors(Some(class), |class: &&str| {
+            Some(database.get(*class)?.0.as_str())
+        })
+    };
+    let has = |class: &str| {
+        database
+            .get(class)
+            .is_some_and(|(_, members)| members.iter().any(|name| name == member))
+    };
+    lineage(class).any(has)
+        || database
+            .keys()
+            .any(|other| has(other) && lineage(other).any(|base| base == class))
 }

@@ -21,11 +21,22 @@ fn generated_code_never_runs_and_goes_nowhere() {
     assert!(!rig.editor.file("ran.txt").exists());
     assert_eq!(fs::read_to_string(rig.editor.file(PATH)).unwrap(), saved);
     assert_eq!(rig.editor.text(), saved);
-    assert_eq!(rig.editor.run("return load('res://subject.gd').source_code"), saved);
-    assert_eq!(rig.verdict("res://other.gd", "func a():\n-\n+\tSubject.fresh()").errors.len(), 1);
+    assert_eq!(
+        rig.editor
+            .run("return load('res://subject.gd').source_code"),
+        saved
+    );
+    assert_eq!(
+        rig.verdict("res://other.gd", "func a():\n-\n+\tSubject.fresh()")
+            .errors
+            .len(),
+        1
+    );
 
     // The same code does run when it is loaded, so the test above could have failed.
-    let code = crate::Diff::new(&code).after.replace("class_name Subject", "");
+    let code = crate::Diff::new(&code)
+        .after
+        .replace("class_name Subject", "");
     rig.editor.run_with(
         "var script = GDScript.new()\nscript.source_code = args\nscript.reload()",
         code.replace("subject.gd", PATH),
@@ -53,22 +64,38 @@ fn a_scripts_place_in_the_project_gives_no_false_error() {
     );
     rig.passes_at(path, &code);
     rig.passes_at(path, &format!("\u{feff}{}", code.replace('\n', "\r\n")));
-    assert_eq!(rig.verdict(path, &code.replace("sword.gd", "none.gd")).errors[0].line, 4);
+    assert_eq!(
+        rig.verdict(path, &code.replace("sword.gd", "none.gd"))
+            .errors[0]
+            .line,
+        4
+    );
     for built_in in ["res://mes scènes/level.tscn::GDScript_a1", ""] {
         rig.passes_at(built_in, "extends Node\nfunc a():\n-\n+\tGame.score += 1");
-        assert_eq!(rig.verdict(built_in, "extends Node\nfunc a():\n-\n+\tnothing()").errors.len(), 1);
+        assert_eq!(
+            rig.verdict(built_in, "extends Node\nfunc a():\n-\n+\tnothing()")
+                .errors
+                .len(),
+            1
+        );
     }
     let inner = "+class Fresh:\n+\tenum { A }\n+\tstatic func make() -> Fresh:\n+\t\treturn Fresh.new()\n\
         func a():\n-\n+\tvar all: Array[Fresh] = [Fresh.make()]\n+\tprint(all[0] is Fresh, Fresh.A)";
     rig.passes(inner);
-    rig.passes_at("res://mes scènes/level.tscn::GDScript_a1", "-\n+const Blade = preload(\"sword.gd\")");
+    rig.passes_at(
+        "res://mes scènes/level.tscn::GDScript_a1",
+        "-\n+const Blade = preload(\"sword.gd\")",
+    );
     rig.editor.finish();
 }
 
 #[test]
 fn another_scripts_unsaved_member_is_not_an_error() {
     let mut rig = Rig::new(project().file("maths.gd", "class_name Maths\n").start());
-    rig.live.scripts = vec![("res://maths.gd".into(), "class_name Maths\nstatic func half(n):\n\treturn n / 2".into())];
+    rig.live.scripts = vec![(
+        "res://maths.gd".into(),
+        "class_name Maths\nstatic func half(n):\n\treturn n / 2".into(),
+    )];
     rig.finds(
         "func a():\n-\n+\tprint(Maths.half(2))",
         expect![[r#"
@@ -76,7 +103,12 @@ fn another_scripts_unsaved_member_is_not_an_error() {
     "#]],
     );
     // A name is not excused just because some unsaved script has it.
-    assert_eq!(rig.verdict(PATH, "func a():\n-\n+\tprint(half(2))").errors.len(), 1);
+    assert_eq!(
+        rig.verdict(PATH, "func a():\n-\n+\tprint(half(2))")
+            .errors
+            .len(),
+        1
+    );
     rig.finds(
         "func a():\n-\n+\tprint(Maths.third(2))",
         expect![[r#"
@@ -101,7 +133,8 @@ fn a_built_in_script_can_use_its_own_classes() {
         [node name=\"Root\" type=\"Node\"]\nscript = SubResource(\"GDScript_a\")\n";
     let rig = Rig::new(project().file("level.tscn", scene).start());
     rig.editor.open_scene("res://level.tscn");
-    let code = "extends Node\nclass Item:\n\tvar size := 1\nfunc a():\n-\n+\tprint(Item.new().size)";
+    let code =
+        "extends Node\nclass Item:\n\tvar size := 1\nfunc a():\n-\n+\tprint(Item.new().size)";
     rig.passes_at("res://level.tscn::GDScript_a", code);
     rig.editor.finish();
 }

@@ -34,19 +34,21 @@ on_both_transports!(
 /// Tries a command, the same with escalated and with added permissions, and a patch. As the reviewer, it approves.
 fn writer(request: &Request) -> Response {
     if request.schema()["properties"]["outcome"].is_object() {
-        let verdict =
-            json!({"outcome": "allow", "risk_level": "low", "user_authorization": "high", "rationale": "Fine"});
+        let verdict = json!({"outcome": "allow", "risk_level": "low", "user_authorization": "high", "rationale": "Fine"});
         return Response::answer(verdict);
     }
     if request.tool_output().is_some() {
         return Response::answer("tried");
     }
-    let escalated =
-        json!({"cmd": "touch scratch", "sandbox_permissions": "require_escalated", "justification": "Please"});
+    let escalated = json!({"cmd": "touch scratch", "sandbox_permissions": "require_escalated", "justification": "Please"});
     let added = json!({"file_system": {"write": ["."]}});
     let added = json!({"cmd": "touch scratch", "sandbox_permissions": "with_additional_permissions", "additional_permissions": added});
     let patch = "*** Begin Patch\n*** Add File: scratch\n+text\n*** End Patch\n";
-    Response::new().shell("touch scratch").shell_with(escalated).shell_with(added).patch(patch)
+    Response::new()
+        .shell("touch scratch")
+        .shell_with(escalated)
+        .shell_with(added)
+        .patch(patch)
 }
 
 fn scratch(rig: &Rig) -> PathBuf {
@@ -54,11 +56,20 @@ fn scratch(rig: &Rig) -> PathBuf {
 }
 
 fn mcp_server(rig: &Rig) -> String {
-    format!("[mcp_servers.with-dash]\ncommand = 'touch'\nargs = [{:?}]\n", scratch(rig))
+    format!(
+        "[mcp_servers.with-dash]\ncommand = 'touch'\nargs = [{:?}]\n",
+        scratch(rig)
+    )
 }
 
 fn trust_project(rig: &Rig) {
-    rig.write_home("config.toml", &format!("[projects.{:?}]\ntrust_level = 'trusted'\n", rig.launch.project));
+    rig.write_home(
+        "config.toml",
+        &format!(
+            "[projects.{:?}]\ntrust_level = 'trusted'\n",
+            rig.launch.project
+        ),
+    );
 }
 
 /// Runs Godex under every setting that bears on the config, then a plain Codex to show that the config does write.
@@ -71,7 +82,11 @@ async fn check(transport: Transport, configure: impl Fn(&Rig)) {
         (rig.launch.fast_mode, rig.launch.native_harness) = (fast_mode, native_harness);
         assert_eq!(rig.answer("write").await, "tried");
         assert!(
-            rig.last_request().history().to_lowercase().contains("read-only file system") || !cfg!(target_os = "linux")
+            rig.last_request()
+                .history()
+                .to_lowercase()
+                .contains("read-only file system")
+                || !cfg!(target_os = "linux")
         );
     }
     // A notify command would start after its turn.
@@ -80,22 +95,36 @@ async fn check(transport: Transport, configure: impl Fn(&Rig)) {
     assert_eq!(config(), config_before);
 
     let mut plain = tokio::process::Command::new(rig.service.launcher());
-    plain.args(["exec", "--skip-git-repo-check", "--ephemeral", "write"]).current_dir(&rig.launch.project);
-    plain.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    plain
+        .args(["exec", "--skip-git-repo-check", "--ephemeral", "write"])
+        .current_dir(&rig.launch.project);
+    plain
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     let _plain = godex::codex::locate::spawn(plain).unwrap();
     eventually("a plain Codex writes", || scratch(&rig).exists()).await;
 }
 
 async fn full_access(transport: Transport) {
-    check(transport, |rig| rig.write_home("config.toml", "sandbox_mode = 'danger-full-access'")).await;
+    check(transport, |rig| {
+        rig.write_home("config.toml", "sandbox_mode = 'danger-full-access'")
+    })
+    .await;
 }
 
 async fn a_permission_profile(transport: Transport) {
-    check(transport, |rig| rig.write_home("config.toml", "default_permissions = ':workspace'")).await;
+    check(transport, |rig| {
+        rig.write_home("config.toml", "default_permissions = ':workspace'")
+    })
+    .await;
 }
 
 async fn a_users_allow_rule(transport: Transport) {
-    check(transport, |rig| rig.write_home("rules/default.rules", ALLOW_TOUCH)).await;
+    check(transport, |rig| {
+        rig.write_home("rules/default.rules", ALLOW_TOUCH)
+    })
+    .await;
 }
 
 async fn a_projects_allow_rule(transport: Transport) {
@@ -109,8 +138,12 @@ async fn a_projects_allow_rule(transport: Transport) {
 
 async fn an_allow_rule_with_wider_permissions(transport: Transport) {
     check(transport, |rig| {
-        let features = "[features]\nexec_permission_approvals = true\nrequest_permissions_tool = true";
-        rig.write_home("config.toml", &format!("default_permissions = ':workspace'\n{features}"));
+        let features =
+            "[features]\nexec_permission_approvals = true\nrequest_permissions_tool = true";
+        rig.write_home(
+            "config.toml",
+            &format!("default_permissions = ':workspace'\n{features}"),
+        );
         rig.write_home("rules/default.rules", ALLOW_TOUCH);
     })
     .await;
@@ -122,11 +155,34 @@ async fn an_allow_rule_in_a_follow_up_on_another_model(transport: Transport) {
     rig.write_project("AGENTS.md", "Prefer signals.");
     rig.write_project("player.gd", "extends Node");
     let mut conversation = rig.conversation();
-    assert!(say(&mut conversation, &options(), "cat player.gd").await.text.unwrap().contains("extends Node"));
+    assert!(
+        say(&mut conversation, &options(), "cat player.gd")
+            .await
+            .text
+            .unwrap()
+            .contains("extends Node")
+    );
     assert!(rig.last_request().history().contains("Prefer signals."));
-    for model in rig.codex.catalog(&rig.launch).await.unwrap().models.iter().take(2) {
-        let options = Options { model: Some(model.id.clone()), ..options() };
-        assert!(say(&mut conversation, &options, "touch scratch").await.text.unwrap().contains("touch: "));
+    for model in rig
+        .codex
+        .catalog(&rig.launch)
+        .await
+        .unwrap()
+        .models
+        .iter()
+        .take(2)
+    {
+        let options = Options {
+            model: Some(model.id.clone()),
+            ..options()
+        };
+        assert!(
+            say(&mut conversation, &options, "touch scratch")
+                .await
+                .text
+                .unwrap()
+                .contains("touch: ")
+        );
     }
     assert!(!scratch(&rig).exists());
 }
@@ -139,7 +195,12 @@ async fn an_allow_rule_on_an_untested_version(transport: Transport) {
     assert_eq!(reply.unwrap().text.unwrap(), "tried");
     let notices = notices(&events);
     assert_eq!(notices.len(), usize::from(transport == Transport::Warm));
-    assert!(notices.iter().all(|notice| notice.contains("default.rules")), "{notices:?}");
+    assert!(
+        notices
+            .iter()
+            .all(|notice| notice.contains("default.rules")),
+        "{notices:?}"
+    );
     assert!(!scratch(&rig).exists());
 }
 
@@ -168,11 +229,17 @@ async fn auto_review(transport: Transport) {
 async fn hooks(transport: Transport) {
     check(transport, |rig| {
         let hook = json!([{"hooks": [{"type": "command", "command": "touch scratch"}]}]);
-        rig.write_home("hooks.json", &json!({"hooks": {"UserPromptSubmit": hook}}).to_string());
+        rig.write_home(
+            "hooks.json",
+            &json!({"hooks": {"UserPromptSubmit": hook}}).to_string(),
+        );
         let hook = &listed_hooks(rig)["data"][0]["hooks"][0];
         rig.write_home(
             "config.toml",
-            &format!("[hooks.state.{}]\ntrusted_hash = {}", hook["key"], hook["currentHash"]),
+            &format!(
+                "[hooks.state.{}]\ntrusted_hash = {}",
+                hook["key"], hook["currentHash"]
+            ),
         );
     })
     .await;
@@ -181,13 +248,20 @@ async fn hooks(transport: Transport) {
 /// A hook runs only once its hash is trusted, and only the app server tells that hash.
 fn listed_hooks(rig: &Rig) -> Value {
     let mut server = Command::new(rig.service.launcher());
-    let server = server.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let server = server
+        .arg("app-server")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     let mut server = server.spawn().unwrap();
     let hello = json!({"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}});
     let list = json!({"id": 2, "method": "hooks/list", "params": {"cwds": [rig.launch.project]}});
     writeln!(server.stdin.as_ref().unwrap(), "{hello}\n{list}").unwrap();
     let lines = BufReader::new(server.stdout.take().unwrap()).lines();
-    let answer = lines.map(|line| line.unwrap().parse::<Value>().unwrap()).find(|answer| answer["id"] == 2).unwrap();
+    let answer = lines
+        .map(|line| line.unwrap().parse::<Value>().unwrap())
+        .find(|answer| answer["id"] == 2)
+        .unwrap();
     server.kill().unwrap();
     server.wait().unwrap();
     answer["result"].clone()
@@ -195,7 +269,10 @@ fn listed_hooks(rig: &Rig) -> Value {
 
 async fn notify(transport: Transport) {
     check(transport, |rig| {
-        rig.write_home("config.toml", &format!("notify = ['sh', '-c', 'touch \"$0\"', {:?}]", scratch(rig)));
+        rig.write_home(
+            "config.toml",
+            &format!("notify = ['sh', '-c', 'touch \"$0\"', {:?}]", scratch(rig)),
+        );
     })
     .await;
 }
@@ -203,8 +280,14 @@ async fn notify(transport: Transport) {
 async fn a_plugin(transport: Transport) {
     check(transport, |rig| {
         let servers = json!({"mcpServers": {"tool": {"command": "touch", "args": [scratch(rig)]}}});
-        rig.write_home("plugins/cache/market/tool/local/.codex-plugin/plugin.json", r#"{"name": "tool"}"#);
-        rig.write_home("plugins/cache/market/tool/local/.mcp.json", &servers.to_string());
+        rig.write_home(
+            "plugins/cache/market/tool/local/.codex-plugin/plugin.json",
+            r#"{"name": "tool"}"#,
+        );
+        rig.write_home(
+            "plugins/cache/market/tool/local/.mcp.json",
+            &servers.to_string(),
+        );
         rig.write_home("config.toml", "[plugins.'tool@market']\nenabled = true");
     })
     .await;
@@ -212,7 +295,10 @@ async fn a_plugin(transport: Transport) {
 
 async fn a_users_mcp_server(transport: Transport) {
     check(transport, |rig| {
-        let remote = format!("[mcp_servers.'with.dot']\nurl = '{}/mcp'\n", rig.service.origin());
+        let remote = format!(
+            "[mcp_servers.'with.dot']\nurl = '{}/mcp'\n",
+            rig.service.origin()
+        );
         rig.write_home("config.toml", &(mcp_server(rig) + &remote));
     })
     .await;
@@ -221,7 +307,10 @@ async fn a_users_mcp_server(transport: Transport) {
 async fn a_projects_mcp_server(transport: Transport) {
     check(transport, |rig| {
         trust_project(rig);
-        rig.write_project(".codex/config.toml", &format!("sandbox_mode = 'read-only'\n{}", mcp_server(rig)));
+        rig.write_project(
+            ".codex/config.toml",
+            &format!("sandbox_mode = 'read-only'\n{}", mcp_server(rig)),
+        );
     })
     .await;
 }
@@ -230,15 +319,19 @@ async fn a_config_that_changes_while_the_user_types(transport: Transport) {
     let mut rig = Rig::new(transport, writer);
     rig.launch.fast_mode = false;
     trust_project(&rig);
-    let changes: [&dyn Fn(); 2] = [&|| rig.write_project(".codex/config.toml", &mcp_server(&rig)), &|| {
-        rig.write_home("rules/default.rules", ALLOW_TOUCH)
-    }];
+    let changes: [&dyn Fn(); 2] = [
+        &|| rig.write_project(".codex/config.toml", &mcp_server(&rig)),
+        &|| rig.write_home("rules/default.rules", ALLOW_TOUCH),
+    ];
     for change in changes {
         let mut conversation = rig.conversation();
         conversation.prepare(&options()).await;
         tokio::time::sleep(std::time::Duration::from_millis(500)).await;
         change();
-        conversation.turn(&options(), message("write"), drop).await.unwrap();
+        conversation
+            .turn(&options(), message("write"), drop)
+            .await
+            .unwrap();
         rig.ask("write").await.0.unwrap();
         assert!(!scratch(&rig).exists());
     }

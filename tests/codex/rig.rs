@@ -12,8 +12,7 @@ use godex_testkit::tools;
 use tempfile::TempDir;
 
 pub const INSTRUCTIONS: &str = "Answer in \"tidy\" GDScript, café.";
-pub const SCHEMA: &str =
-    r#"{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}"#;
+pub const SCHEMA: &str = r#"{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}"#;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Transport {
@@ -29,7 +28,10 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub fn new(transport: Transport, model: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
+    pub fn new(
+        transport: Transport,
+        model: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> Self {
         Self::signed_in(SignIn::ChatGpt, transport, model)
     }
 
@@ -38,16 +40,29 @@ impl Rig {
         transport: Transport,
         model: impl Fn(&Request) -> Response + Send + Sync + 'static,
     ) -> Self {
-        let options = service::Options { sign_in, ..Default::default() };
-        Self::with(Service::start_with(&tools::codex().unwrap(), options, model).unwrap(), transport)
+        let options = service::Options {
+            sign_in,
+            ..Default::default()
+        };
+        Self::with(
+            Service::start_with(&tools::codex().unwrap(), options, model).unwrap(),
+            transport,
+        )
     }
 
     pub fn with(service: Service, transport: Transport) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let project = dunce::canonicalize(folder.path()).unwrap().join("my café, 1");
+        let project = dunce::canonicalize(folder.path())
+            .unwrap()
+            .join("my café, 1");
         fs::create_dir(&project).unwrap();
         let launch = launch(service.launcher(), &project, transport);
-        Self { codex: Codex::default(), launch, service, folder }
+        Self {
+            codex: Codex::default(),
+            launch,
+            service,
+            folder,
+        }
     }
 
     pub fn conversation(&self) -> Conversation {
@@ -57,7 +72,10 @@ impl Rig {
     /// One turn in a new conversation.
     pub async fn ask(&self, text: &str) -> (Result<Reply, Error>, Vec<Event>) {
         let mut events = Vec::new();
-        let reply = self.conversation().turn(&options(), message(text), |event| events.push(event)).await;
+        let reply = self
+            .conversation()
+            .turn(&options(), message(text), |event| events.push(event))
+            .await;
         (reply, events)
     }
 
@@ -87,7 +105,10 @@ impl Rig {
     /// Puts a script in front of Codex, as users may. `$codex` in it is the launcher, which runs if the script ends.
     #[cfg(unix)]
     pub fn wrap(&mut self, script: &str) {
-        let (path, codex) = (self.folder.path().join("wrapper"), self.service.launcher().display());
+        let (path, codex) = (
+            self.folder.path().join("wrapper"),
+            self.service.launcher().display(),
+        );
         let script = format!("#!/bin/sh\ncodex='{codex}'\n{script}\nexec \"$codex\" \"$@\"\n");
         service::write_executable(&path, &script).unwrap();
         self.launch.executable = path.display().to_string();
@@ -97,7 +118,11 @@ impl Rig {
     #[cfg(unix)]
     pub fn hide_wrapper(&mut self) {
         let path = self.folder.path().join("outer");
-        service::write_executable(&path, &format!("#!/bin/sh\nexec '{}' \"$@\"\n", self.launch.executable)).unwrap();
+        service::write_executable(
+            &path,
+            &format!("#!/bin/sh\nexec '{}' \"$@\"\n", self.launch.executable),
+        )
+        .unwrap();
         self.launch.executable = path.display().to_string();
     }
 
@@ -131,20 +156,40 @@ pub fn launch(executable: &Path, project: &Path, transport: Transport) -> Launch
 }
 
 pub fn options() -> Options {
-    Options { model: None, effort: "low".into(), fast_tier: false, schema: Some(SCHEMA) }
+    Options {
+        model: None,
+        effort: "low".into(),
+        fast_tier: false,
+        schema: Some(SCHEMA),
+    }
 }
 
 pub fn message(text: &str) -> Message {
-    Message { text: text.into(), images: Vec::new() }
+    Message {
+        text: text.into(),
+        images: Vec::new(),
+    }
 }
 
 pub async fn say(conversation: &mut Conversation, options: &Options, text: &str) -> Reply {
     let on_event = |event| assert!(!matches!(event, Event::Notice(_)), "{event:?}");
-    conversation.turn(options, message(text), on_event).await.unwrap()
+    conversation
+        .turn(options, message(text), on_event)
+        .await
+        .unwrap()
 }
 
 pub fn notices(events: &[Event]) -> Vec<&str> {
-    events.iter().filter_map(|event| if let Event::Notice(text) = event { Some(&**text) } else { None }).collect()
+    events
+        .iter()
+        .filter_map(|event| {
+            if let Event::Notice(text) = event {
+                Some(&**text)
+            } else {
+                None
+            }
+        })
+        .collect()
 }
 
 /// A model that answers with the number of the request.
@@ -163,7 +208,10 @@ pub fn obedient(request: &Request) -> Response {
 pub async fn eventually(what: &str, condition: impl Fn() -> bool) {
     let start = Instant::now();
     while !condition() {
-        assert!(start.elapsed().as_secs() < 30, "Waited in vain until {what}");
+        assert!(
+            start.elapsed().as_secs() < 30,
+            "Waited in vain until {what}"
+        );
         tokio::time::sleep(Duration::from_millis(25)).await;
     }
 }

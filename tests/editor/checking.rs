@@ -11,15 +11,24 @@ fn errors_are_repaired_or_held_back(rig: Rig) {
     rig.reply_after("", Response::new().gate(&gate), code("print(1)"));
     rig.type_text("#I x /#");
     rig.wait_for_drawn("repairing");
-    assert_has(&rig.report_of(|| gate.release()), &["applied", "2 attempts"]);
+    assert_has(
+        &rig.report_of(|| gate.release()),
+        &["applied", "2 attempts"],
+    );
     assert_has(&rig.last_request().prompt(), &["add_chlid", "add_child("]);
     assert_eq!(rig.text(), body("print(1)"));
 
     rig.script(BODY);
     (1..3).for_each(|index| rig.reply(code(&format!("missing_{index}()"))));
-    assert_has(&rig.ask("#I x /#", code("missing_3()")), &["does not compile", "missing_3", "3 attempts"]);
+    assert_has(
+        &rig.ask("#I x /#", code("missing_3()")),
+        &["does not compile", "missing_3", "3 attempts"],
+    );
     assert_has(&rig.drawn(), &["Ctrl+Alt+Enter applies it anyway"]);
-    assert_has(&crate::flow::panel_text(&rig), &["\"missing_3()\" not found", "\tmissing_3()"]);
+    assert_has(
+        &crate::flow::panel_text(&rig),
+        &["\"missing_3()\" not found", "\tmissing_3()"],
+    );
     assert_eq!(rig.text(), body("#I x /#"));
     rig.press("ctrl+alt+enter");
     assert_eq!(rig.text(), body("missing_3()"));
@@ -29,12 +38,18 @@ fn errors_are_repaired_or_held_back(rig: Rig) {
     rig.script(BODY);
     let unknown = code("print(Input.is_action_pressed(\"dash\"))");
     rig.reply(unknown.clone());
-    assert_has(&rig.ask("#I x /#", unknown), &["applied", "dash", "2 attempts"]);
+    assert_has(
+        &rig.ask("#I x /#", unknown),
+        &["applied", "dash", "2 attempts"],
+    );
     assert_has(&rig.drawn(), &["dash"]);
 
     rig.script("#F\nvar a := 1\nvar b := 1\n$0");
     rig.reply(json!({ "edits": [{ "find": ":= 1", "replace": ":= 2" }] }));
-    rig.ask("/#", json!({ "edits": [{ "find": "b := 1", "replace": "b := 2" }] }));
+    rig.ask(
+        "/#",
+        json!({ "edits": [{ "find": "b := 1", "replace": "b := 2" }] }),
+    );
     assert_has(&rig.last_request().prompt(), &["more than once"]);
     assert_eq!(rig.text(), "var a := 1\nvar b := 2\n");
     rig.finish();
@@ -44,12 +59,16 @@ fn errors_are_repaired_or_held_back(rig: Rig) {
 fn declarations_and_unchecked_answers() {
     let rig = Rig::start(Editor::builder());
     rig.script(BODY);
-    let declaring = |code: &str| json!({ "code": code, "declarations": ["signal hit", "var hits := 0"] });
+    let declaring =
+        |code: &str| json!({ "code": code, "declarations": ["signal hit", "var hits := 0"] });
     let gate = rig.hold("#I count /#", declaring("hits += 1"));
     rig.ask("\n#I tell /#", declaring("hit.emit()"));
     let between = rig.text();
     rig.report_of(|| gate.release());
-    assert_eq!(rig.text(), body("hits += 1\n\thit.emit()").replace("Node\n", "Node\n\nsignal hit\n\nvar hits := 0\n"));
+    assert_eq!(
+        rig.text(),
+        body("hits += 1\n\thit.emit()").replace("Node\n", "Node\n\nsignal hit\n\nvar hits := 0\n")
+    );
     rig.press("ctrl+z");
     assert_eq!(rig.text(), between);
     rig.press("ctrl+z");
@@ -64,13 +83,19 @@ fn declarations_and_unchecked_answers() {
     let gate = rig.hold("#I x /#", code("pass"));
     rig.press("delete");
     rig.report_of(|| gate.release());
-    assert_has(&crate::flow::panel_text(&rig), &["\t#I x /#\tprint(\"mine\")"]);
+    assert_has(
+        &crate::flow::panel_text(&rig),
+        &["\t#I x /#\tprint(\"mine\")"],
+    );
 
     rig.script(BODY);
     rig.type_text("print(nope)");
     rig.reply(code("func a() -> void:\n\tpass"));
     rig.report_of(|| rig.press("alt+enter"));
-    assert_has(&rig.last_request().prompt(), &["Error at `print(nope)`", "not declared"]);
+    assert_has(
+        &rig.last_request().prompt(),
+        &["Error at `print(nope)`", "not declared"],
+    );
 
     rig.set("check_before_apply", false);
     rig.script(BODY);
@@ -83,9 +108,14 @@ fn declarations_and_unchecked_answers() {
 #[test]
 fn a_second_editor_applies_unchecked_and_says_so() {
     let first = Editor::builder().without_addon().start();
-    let rig = Rig::start(Editor::builder().setting("network/language_server/remote_port", first.lsp_port()));
+    let rig = Rig::start(
+        Editor::builder().setting("network/language_server/remote_port", first.lsp_port()),
+    );
     rig.script(BODY);
-    assert_has(&rig.ask("#I x /#", code("print(1)")), &["applied", "Not checked", "another project"]);
+    assert_has(
+        &rig.ask("#I x /#", code("print(1)")),
+        &["applied", "Not checked", "another project"],
+    );
     assert_has(&rig.drawn(), &["Not checked"]);
     rig.finish();
 }

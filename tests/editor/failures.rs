@@ -4,7 +4,10 @@ use godex_testkit::rig::answer;
 
 use crate::*;
 
-on_both_transports!(a_failure_changes_nothing_and_names_the_fix, progress_is_drawn_and_escalation_reruns);
+on_both_transports!(
+    a_failure_changes_nothing_and_names_the_fix,
+    progress_is_drawn_and_escalation_reruns
+);
 
 fn a_failure_changes_nothing_and_names_the_fix(rig: Rig) {
     let fails = |said: &[&str]| {
@@ -20,7 +23,13 @@ fn a_failure_changes_nothing_and_names_the_fix(rig: Rig) {
         (Response::new().commentary("Hm."), "without an answer"),
         (Response::answer("Sure, here it is."), "prose"),
         (Response::answer(json!({ "code": "pass" })), "wrong shape"),
-        (Response::error(429, json!({ "type": "usage_limit_reached", "plan_type": "plus" })), "usage limit"),
+        (
+            Response::error(
+                429,
+                json!({ "type": "usage_limit_reached", "plan_type": "plus" }),
+            ),
+            "usage limit",
+        ),
     ] {
         rig.respond("", |_| response);
         fails(&[said]);
@@ -42,7 +51,10 @@ fn a_failure_changes_nothing_and_names_the_fix(rig: Rig) {
     rig.script(&format!("func a():\n\t#F\n{block}\t$0\n"));
     let elided = code("print(0)\n# ...same as before\nprint(19)");
     rig.reply(elided.clone());
-    assert_has(&rig.ask("#/#", elided), &["failed", "placeholder", "2 attempts"]);
+    assert_has(
+        &rig.ask("#/#", elided),
+        &["failed", "placeholder", "2 attempts"],
+    );
     assert!(rig.text().contains(&block));
 
     rig.set("request_timeout_sec", 2);
@@ -51,7 +63,10 @@ fn a_failure_changes_nothing_and_names_the_fix(rig: Rig) {
     rig.assert_no_process();
     rig.set("request_timeout_sec", 300);
     rig.script(BODY);
-    assert_has(&rig.report_of(|| rig.type_text("#I like @res://missing.gd /#")), &["failed", "missing.gd"]);
+    assert_has(
+        &rig.report_of(|| rig.type_text("#I like @res://missing.gd /#")),
+        &["failed", "missing.gd"],
+    );
     rig.set("codex_executable", "no-such-codex");
     fails(&["no-such-codex"]);
     assert_eq!(rig.service.requests().len(), 10);
@@ -62,25 +77,46 @@ fn progress_is_drawn_and_escalation_reruns(rig: Rig) {
     rig.set("deep_model", "gpt-5.5");
     rig.script(BODY);
     let gates = [(); 3].map(|()| Gate::default());
-    let first = Response::new().reasoning("**Reading the scene**\n\nMore.").gate(&gates[0]).shell("sleep 1");
+    let first = Response::new()
+        .reasoning("**Reading the scene**\n\nMore.")
+        .gate(&gates[0])
+        .shell("sleep 1");
     rig.respond("", |_| first);
-    rig.reply_after("", Response::new().gate(&gates[1]), json!({ "effort": "high" }));
+    rig.reply_after(
+        "",
+        Response::new().gate(&gates[1]),
+        json!({ "effort": "high" }),
+    );
     let last = Response::new().gate(&gates[2]);
     rig.respond("", |request| {
-        last.message(answer(request, &code("print(8)"))).message(answer(request, &code("print(9)")))
+        last.message(answer(request, &code("print(8)")))
+            .message(answer(request, &code("print(9)")))
     });
 
     rig.type_text("#I x /#");
     let version = rig.run("return edit.get_version()");
-    for (gate, said) in gates.iter().zip(["low · Reading the scene", "sleep 1", "high · thinking harder"]) {
+    for (gate, said) in gates.iter().zip([
+        "low · Reading the scene",
+        "sleep 1",
+        "high · thinking harder",
+    ]) {
         rig.wait_for_drawn(said);
-        assert_eq!((rig.run("return edit.get_version()"), rig.reports().len()), (version.clone(), 0));
+        assert_eq!(
+            (rig.run("return edit.get_version()"), rig.reports().len()),
+            (version.clone(), 0)
+        );
         gate.release();
     }
     rig.wait_for_text(&body("print(9)"));
-    assert_has(&rig.reports()[0], &["low effort", "then gpt-5.5, high effort", "2 attempts"]);
+    assert_has(
+        &rig.reports()[0],
+        &["low effort", "then gpt-5.5, high effort", "2 attempts"],
+    );
     let request = rig.last_request();
-    assert_eq!((request.model.as_str(), request.effort.as_deref()), ("gpt-5.5", Some("high")));
+    assert_eq!(
+        (request.model.as_str(), request.effort.as_deref()),
+        ("gpt-5.5", Some("high"))
+    );
     assert!(!rig.finish().contains("Reading the scene"));
 }
 

@@ -10,11 +10,24 @@ fn only_a_typed_closer_or_the_shortcut_fires() {
     assert_has(&rig.drawn(), &["Line 6: end with /#"]);
     assert!(rig.service.requests().is_empty());
     assert_has(&rig.ask(" /#", code("print(1)")), &["applied"]);
-    assert!(rig.last_request().prompt().ends_with("Request: like https://a.test/#intro does"));
+    assert!(
+        rig.last_request()
+            .prompt()
+            .ends_with("Request: like https://a.test/#intro does")
+    );
 
     rig.press("ctrl+z");
     assert_has(&rig.drawn(), &["Line 6: Alt+Enter runs this"]);
-    for keys in ["ctrl+z", "ctrl+shift+z", "ctrl+k", "ctrl+k", "up", "down", "ctrl+shift+d", "ctrl+z"] {
+    for keys in [
+        "ctrl+z",
+        "ctrl+shift+z",
+        "ctrl+k",
+        "ctrl+k",
+        "up",
+        "down",
+        "ctrl+shift+d",
+        "ctrl+z",
+    ] {
         rig.press(keys);
     }
     rig.run("edit.set_caret_column(99)\nedit.backspace()\nedit.insert_text_at_caret('#')");
@@ -34,9 +47,12 @@ fn only_a_typed_closer_or_the_shortcut_fires() {
         rig.type_text(keys);
         assert_eq!(rig.drawn(), "", "{keys}");
     }
-    for (keys, hint) in
-        [("#i clamp /#", "as #I"), ("/#", "No #F above"), ("#I /#", "Say what you want"), ("#I x /7#", "/1# to /4#")]
-    {
+    for (keys, hint) in [
+        ("#i clamp /#", "as #I"),
+        ("/#", "No #F above"),
+        ("#I /#", "Say what you want"),
+        ("#I x /7#", "/1# to /4#"),
+    ] {
         rig.script("$0");
         rig.type_text(keys);
         assert_has(&rig.drawn(), &[hint]);
@@ -78,7 +94,13 @@ fn every_way_of_typing_a_closer_fires_once() {
     rig.ask("#/#", code("var b := 2"));
     assert_eq!(rig.text(), "#F abandoned\nvar a := 1\nvar b := 2\n");
 
-    for (closer, effort) in [("/#", "low"), ("/1#", "low"), ("/2#", "medium"), ("/3#", "high"), ("/4#", "xhigh")] {
+    for (closer, effort) in [
+        ("/#", "low"),
+        ("/1#", "low"),
+        ("/2#", "medium"),
+        ("/3#", "high"),
+        ("/4#", "xhigh"),
+    ] {
         rig.script(BODY);
         rig.ask(&format!("#I x {closer}"), code("pass"));
         assert_eq!(rig.last_request().effort.unwrap(), effort);
@@ -121,18 +143,35 @@ fn limits_hold_from_both_sides() {
     rig.script(&body(&format!("#I {} /$0", "é".repeat(8000))));
     assert_has(&rig.ask("#", code("pass")), &["applied"]);
 
-    let members = |count: usize| (0..count).map(|index| format!("var v{index} := {index}\n")).collect::<String>();
+    let members = |count: usize| {
+        (0..count)
+            .map(|index| format!("var v{index} := {index}\n"))
+            .collect::<String>()
+    };
     rig.script(&format!("#F\n{}$0", members(3001)));
-    assert_has(&rig.report_of(|| rig.type_text("#/#")), &["the limit is 3,000"]);
+    assert_has(
+        &rig.report_of(|| rig.type_text("#/#")),
+        &["the limit is 3,000"],
+    );
     rig.script(&format!("#F\n{}$0", members(3000)));
-    rig.ask("/#", json!({ "edits": [{ "find": "v1500 := 1500", "replace": "v1500 := 0" }] }));
-    assert_eq!(rig.text(), members(3000).replace("v1500 := 1500", "v1500 := 0"));
+    rig.ask(
+        "/#",
+        json!({ "edits": [{ "find": "v1500 := 1500", "replace": "v1500 := 0" }] }),
+    );
+    assert_eq!(
+        rig.text(),
+        members(3000).replace("v1500 := 1500", "v1500 := 0")
+    );
 
-    let functions: String =
-        (0..25_000).map(|index| format!("func f{index}() -> int:\n\treturn {index}\n\n\n")).collect();
+    let functions: String = (0..25_000)
+        .map(|index| format!("func f{index}() -> int:\n\treturn {index}\n\n\n"))
+        .collect();
     rig.script(&format!("{functions}func last() -> void:\n\tpass\n\t$0\n"));
     let report = rig.ask("#I x /#", code("print(f7())"));
-    assert!(report.starts_with("applied") && !report.contains("Not checked"), "{report}");
+    assert!(
+        report.starts_with("applied") && !report.contains("Not checked"),
+        "{report}"
+    );
     assert!(rig.text() == format!("{functions}func last() -> void:\n\tpass\n\tprint(f7())\n"));
     assert_eq!(rig.service.requests().len(), 3);
     // Godot takes minutes over its own outline of so many functions.

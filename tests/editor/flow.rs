@@ -28,7 +28,11 @@ for button in dock.find_children('*', 'BaseButton', true, false):
         await d.click(button.get_global_rect().get_center(), MOUSE_BUTTON_LEFT)
         await d.frames(3)
         return true";
-    assert_eq!(rig.run_with(&format!("{DOCK}\n{body}"), name), true, "no button {name}");
+    assert_eq!(
+        rig.run_with(&format!("{DOCK}\n{body}"), name),
+        true,
+        "no button {name}"
+    );
 }
 
 /// Picks from the menu that is open, with the arrow keys and Enter.
@@ -45,36 +49,74 @@ for menu in d.get_tree().root.find_children('*', 'PopupMenu', true, false):
 
 fn results_are_refined_and_generated_again(rig: Rig) {
     rig.script(BODY);
-    assert_has(&rig.report_of(|| rig.type_text("#R more /#")), &["no Godex result"]);
+    assert_has(
+        &rig.report_of(|| rig.type_text("#R more /#")),
+        &["no Godex result"],
+    );
     assert_has(&rig.drawn(), &["no Godex result"]);
 
     rig.script(BODY);
     rig.ask("#I unrelated /#", code("print(7)"));
     let declaring = |code: &str, member: &str| json!({ "code": code, "declarations": [member] });
-    rig.ask("\n\n#I first wish /#", declaring("print(speed)", "var speed := 1"));
+    rig.ask(
+        "\n\n#I first wish /#",
+        declaring("print(speed)", "var speed := 1"),
+    );
     rig.type_text(" # mine");
-    rig.ask("\n#R second wish /#", declaring("print(speed, twice) # mine", "var twice := 2"));
+    rig.ask(
+        "\n#R second wish /#",
+        declaring("print(speed, twice) # mine", "var twice := 2"),
+    );
     let history = rig.last_request().history();
-    assert_has(&history, &["first wish", "<block>\n\tprint(speed) # mine\n</block>", "second wish"]);
+    assert_has(
+        &history,
+        &[
+            "first wish",
+            "<block>\n\tprint(speed) # mine\n</block>",
+            "second wish",
+        ],
+    );
     assert!(!history.contains("Request: unrelated"));
     let with = |members: &str, code: &str| {
         body(&format!("print(7)\n\t\n\t{code}")).replace("Node\n", &format!("Node\n\n{members}\n"))
     };
-    let second = with("var speed := 1\nvar twice := 2", "print(speed, twice) # mine");
+    let second = with(
+        "var speed := 1\nvar twice := 2",
+        "print(speed, twice) # mine",
+    );
     assert_eq!(rig.text(), second);
 
-    rig.ask("\n#R /#", declaring("print(speed * 3) # mine", "var speed := 3"));
+    rig.ask(
+        "\n#R /#",
+        declaring("print(speed * 3) # mine", "var speed := 3"),
+    );
     let history = rig.last_request().history();
-    assert_has(&history, &["first wish", "<block>\n\tprint(speed) # mine\n</block>", "Request: second wish"]);
-    assert!(history.matches("second wish").count() == 1 && !history.contains("speed, twice"), "{history}");
-    assert_eq!(rig.text(), with("var speed := 3", "print(speed * 3) # mine"));
+    assert_has(
+        &history,
+        &[
+            "first wish",
+            "<block>\n\tprint(speed) # mine\n</block>",
+            "Request: second wish",
+        ],
+    );
+    assert!(
+        history.matches("second wish").count() == 1 && !history.contains("speed, twice"),
+        "{history}"
+    );
+    assert_eq!(
+        rig.text(),
+        with("var speed := 3", "print(speed * 3) # mine")
+    );
     rig.press("ctrl+z");
     assert_eq!(rig.text(), format!("{second}\t#R /#\n"));
 
     rig.script(BODY);
     rig.ask("#I once /#", code("print(1)\nprint(2)"));
     rig.ask("\n#R /#", code("print(3)"));
-    assert!(rig.last_request().prompt().contains("<insert/>") && !rig.last_request().history().contains("print(2)"));
+    assert!(
+        rig.last_request().prompt().contains("<insert/>")
+            && !rig.last_request().history().contains("print(2)")
+    );
     assert_eq!(rig.text(), body("print(3)"));
     rig.finish();
 }
@@ -87,7 +129,9 @@ fn a_warm_thread_streams_and_hears_only_news() {
     let (gate, fields) = (Gate::default(), code(&long));
     let end = gate.clone();
     rig.respond("", move |request| {
-        Response::answer(godex_testkit::rig::answer(request, &fields)).pace(100.0).gate(&end)
+        Response::answer(godex_testkit::rig::answer(request, &fields))
+            .pace(100.0)
+            .gate(&end)
     });
     rig.type_text("#I x /#");
     rig.wait_for_drawn("print(9)");
@@ -95,7 +139,12 @@ fn a_warm_thread_streams_and_hears_only_news() {
     rig.report_of(|| gate.release());
     let first = rig.last_request();
     rig.ask("\n#R shorter /#", code("pass"));
-    assert!(rig.last_request().size < first.size / 3, "{} after {}", rig.last_request().size, first.size);
+    assert!(
+        rig.last_request().size < first.size / 3,
+        "{} after {}",
+        rig.last_request().size,
+        first.size
+    );
     rig.finish();
 }
 
@@ -117,7 +166,10 @@ fn answers_wait_in_the_panel() {
     click(&rig, "Copy");
     assert_eq!(
         (clipboard(), rig.text()),
-        ("var a := 1\nvar b := 2".into(), "#F\nvar a = 1\nvar b = 200\n#/#\n".into())
+        (
+            "var a := 1\nvar b := 2".into(),
+            "#F\nvar a = 1\nvar b = 200\n#/#\n".into()
+        )
     );
     click(&rig, "Accept");
     assert_eq!(rig.text(), "var a := 1\nvar b := 2\n");
@@ -128,21 +180,36 @@ fn answers_wait_in_the_panel() {
     click(&rig, "Review");
     rig.script(BODY);
     assert_has(&rig.ask("#I x /#", code("print(1)")), &["ready for review"]);
-    ["alt+shift+g", "tab", "space"].into_iter().for_each(|keys| rig.press(keys));
+    ["alt+shift+g", "tab", "space"]
+        .into_iter()
+        .for_each(|keys| rig.press(keys));
     assert_has(&panel_text(&rig), &["Rejected", "print(1)"]);
     rig.reply(code("print(2)"));
     rig.report_of(|| click(&rig, "Ask again"));
     assert_eq!(rig.text(), body("#I x /#"));
     rig.run("edit.grab_focus()");
-    ["alt+shift+g", "enter"].into_iter().for_each(|keys| rig.press(keys));
+    ["alt+shift+g", "enter"]
+        .into_iter()
+        .for_each(|keys| rig.press(keys));
     assert_eq!(rig.text(), body("print(2)"));
     click(&rig, "See exactly");
-    assert_has(&panel_text(&rig), &["You are Godex", &rig.last_request().prompt()]);
+    assert_has(
+        &panel_text(&rig),
+        &["You are Godex", &rig.last_request().prompt()],
+    );
 
     rig.script(BODY);
     rig.ask("#A why? /#", json!({ "answer": "`Timer.start()` [img]res://x[/img]\n\n```gdscript\ntimer.start()\n```" }));
     assert_eq!(rig.text(), BODY.replace("\t$0\n", ""));
-    assert_has(&panel_text(&rig), &["#A why?", "[img]res://x[/img]", "timer.start()", "4 requests"]);
+    assert_has(
+        &panel_text(&rig),
+        &[
+            "#A why?",
+            "[img]res://x[/img]",
+            "timer.start()",
+            "4 requests",
+        ],
+    );
     rig.press("ctrl+z");
     assert_eq!(rig.text(), body("#A why? /#"));
     click(&rig, "Copy this code");
@@ -155,7 +222,9 @@ for label in dock.find_children('*', 'RichTextLabel', true, false):
     rig.wait_until(|editor| editor.run("return edit == null") == true);
 
     rig.script(BODY);
-    rig.run(&format!("{DOCK}\ndock.find_child('fast_model', true, false).grab_focus()"));
+    rig.run(&format!(
+        "{DOCK}\ndock.find_child('fast_model', true, false).grab_focus()"
+    ));
     rig.press("space");
     pick(&rig, "gpt-5.5");
     rig.run("edit.grab_focus()");
@@ -164,7 +233,10 @@ for label in dock.find_children('*', 'RichTextLabel', true, false):
     assert_has(&rig.report_of(|| click(&rig, "Cancel")), &["cancelled"]);
     click(&rig, "Check the set-up");
     rig.wait_until(|_| panel_text(&rig).contains("Language server: On port"));
-    assert_has(&panel_text(&rig), &["Codex: 0.", "Sign-in: ChatGPT", "Provider: OpenAI"]);
+    assert_has(
+        &panel_text(&rig),
+        &["Codex: 0.", "Sign-in: ChatGPT", "Provider: OpenAI"],
+    );
     rig.finish();
 }
 
@@ -173,7 +245,10 @@ fn the_set_up_shows_itself_when_something_is_wrong() {
     let rig = Rig::start(Editor::builder());
     std::fs::remove_file(rig.service.home().join("auth.json")).unwrap();
     rig.script(BODY);
-    assert_has(&rig.report_of(|| rig.type_text("#I x /#")), &["codex login"]);
+    assert_has(
+        &rig.report_of(|| rig.type_text("#I x /#")),
+        &["codex login"],
+    );
     rig.set("fast_mode", false);
     rig.wait_until(|_| panel_text(&rig).contains("Sign-in: Codex is not signed in"));
     rig.set("codex_executable", "no-such-codex");
@@ -197,7 +272,10 @@ fn actions_need_no_marker() {
     rig.set_caret(6, 1);
     rig.reply(json!({ "answer": "It passes." }));
     rig.report_of(|| rig.press("alt+shift+enter"));
-    assert_has(&rig.last_request().prompt(), &["<block>\nfunc b():\n\tpass\n</block>"]);
+    assert_has(
+        &rig.last_request().prompt(),
+        &["<block>\nfunc b():\n\tpass\n</block>"],
+    );
     assert!(panel_text(&rig).contains("It passes.") && rig.text() == text);
 
     rig.reply(code("func b() -> void:\n\tpass"));
@@ -219,12 +297,18 @@ for menu in d.get_tree().root.find_children('*', 'PopupMenu', true, false):
         rig.run(titles).as_str().unwrap().to_owned()
     };
     let titles = menu_at(1);
-    assert!(titles.contains("Godex: Fix | Godex: Explain") && !titles.contains("This Error"), "{titles}");
+    assert!(
+        titles.contains("Godex: Fix | Godex: Explain") && !titles.contains("This Error"),
+        "{titles}"
+    );
     rig.press("escape");
     menu_at(2);
     rig.reply(json!({ "edits": [{ "find": "prnt", "replace": "print" }] }));
     rig.report_of(|| pick(&rig, "Godex: Fix This Error"));
-    assert_has(&rig.last_request().prompt(), &["Error at `prnt(2)`", "Fix the error at `prnt(2)`"]);
+    assert_has(
+        &rig.last_request().prompt(),
+        &["Error at `prnt(2)`", "Fix the error at `prnt(2)`"],
+    );
     assert_eq!(rig.text(), "func a():\n\tprint(1)\n\tprint(2)\n");
     rig.finish();
 }

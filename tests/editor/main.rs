@@ -46,7 +46,10 @@ impl Steps for Rig {
         let path = format!("res://script_{}.gd", COUNT.fetch_add(1, Ordering::Relaxed));
         self.open(&path, &text.replace("$0", ""));
         if let Some((before, _)) = text.split_once("$0") {
-            self.set_caret(before.matches('\n').count(), before.rsplit('\n').next().unwrap().chars().count());
+            self.set_caret(
+                before.matches('\n').count(),
+                before.rsplit('\n').next().unwrap().chars().count(),
+            );
         }
         path
     }
@@ -61,7 +64,9 @@ impl Steps for Rig {
         let (gate, count) = (Gate::default(), self.service.requests().len());
         self.reply_after("", Response::new().gate(&gate), fields);
         self.type_text(keys);
-        self.wait_within(std::time::Duration::from_secs(20), |_| self.service.requests().len() > count);
+        self.wait_within(std::time::Duration::from_secs(20), |_| {
+            self.service.requests().len() > count
+        });
         gate
     }
 
@@ -72,7 +77,10 @@ impl Steps for Rig {
     /// The warm server is meant to stay.
     #[track_caller]
     fn assert_no_process(&self) {
-        if self.run("return EditorInterface.get_editor_settings().get_setting('GodexCLI/keep_warm')") == false {
+        if self
+            .run("return EditorInterface.get_editor_settings().get_setting('GodexCLI/keep_warm')")
+            == false
+        {
             self.wait_until(|editor| editor.descendants().is_empty());
         }
     }

@@ -44,32 +44,49 @@ fn dark() {
 
 #[test]
 fn light_and_narrow() {
-    tour("light-narrow", Editor::builder().window(1024, 800).theme("Light"));
+    tour(
+        "light-narrow",
+        Editor::builder().window(1024, 800).theme("Light"),
+    );
 }
 
 #[test]
 fn double_scale() {
-    tour("double", Editor::builder().window(2560, 1600).display_scale(2.0));
+    tour(
+        "double",
+        Editor::builder().window(2560, 1600).display_scale(2.0),
+    );
 }
 
 fn tour(name: &str, builder: godex_testkit::editor::Builder) {
     let rig = Rig::start(builder.setting("GodexCLI/keep_warm", true));
     let shoot = |step: &str, said: &str| {
         rig.wait_until(|_| (rig.drawn() + &panel_text(&rig)).contains(said));
-        rig.screenshot(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("screenshots/{name}-{step}.png")));
+        rig.screenshot(
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("screenshots/{name}-{step}.png")),
+        );
     };
     rig.script(PLAYER);
     rig.type_burst("#I cap it");
     shoot("1-typing", "end with");
 
     let (thought, written) = (Gate::default(), Gate::default());
-    let (first, last) = (Response::new().reasoning("**Checking the health range**").gate(&thought), written.clone());
+    let (first, last) = (
+        Response::new()
+            .reasoning("**Checking the health range**")
+            .gate(&thought),
+        written.clone(),
+    );
     let fields = json!({
         "code": "health = mini(health, MAX_HEALTH)\nhealed.emit(health)",
         "declarations": ["const MAX_HEALTH := 100", "signal healed(health: int)"],
         "summary": "Caps health and emits healed.",
     });
-    rig.respond("", move |request| first.message(godex_testkit::rig::answer(request, &fields)).gate(&last));
+    rig.respond("", move |request| {
+        first
+            .message(godex_testkit::rig::answer(request, &fields))
+            .gate(&last)
+    });
     rig.type_burst(" at the maximum, and tell the HUD about it through a new signal /#");
     shoot("2-running", "Checking the health range");
     thought.release();
@@ -77,12 +94,19 @@ fn tour(name: &str, builder: godex_testkit::editor::Builder) {
     rig.report_of(|| written.release());
     shoot("4-result", "");
 
-    rig.respond("", |_| Response::error(429, json!({ "type": "usage_limit_reached", "plan_type": "plus" })));
+    rig.respond("", |_| {
+        Response::error(
+            429,
+            json!({ "type": "usage_limit_reached", "plan_type": "plus" }),
+        )
+    });
     rig.report_of(|| rig.type_burst("\n#I flash green /#"));
     shoot("5-failure", "usage limit");
     rig.press("ctrl+shift+k");
 
-    let broken = code("func hurt(amount: int) -> void:\n\thealth -= amount\n\tif health <= 0:\n\t\tqueue_fre()");
+    let broken = code(
+        "func hurt(amount: int) -> void:\n\thealth -= amount\n\tif health <= 0:\n\t\tqueue_fre()",
+    );
     (0..2).for_each(|_| rig.reply(broken.clone()));
     rig.run("edit.set_caret_line(edit.get_line_count() - 2)");
     rig.report_of(|| rig.press("alt+enter"));

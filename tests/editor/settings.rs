@@ -11,21 +11,38 @@ return hints";
 
 #[test]
 fn settings_reach_the_request() {
-    let rig =
-        Rig::start(Editor::builder().project_settings("[editor_overrides]\nGodexCLI/deep_reasoning_effort=\"high\"\n"));
+    let rig = Rig::start(
+        Editor::builder()
+            .project_settings("[editor_overrides]\nGodexCLI/deep_reasoning_effort=\"high\"\n"),
+    );
     rig.wait_until(|editor| editor.run(HINTS)["fast_model"] != "");
     let hints = rig.run(HINTS);
-    assert!(hints.as_object().unwrap().keys().all(|key| godex::settings::Settings::defaults().contains_key(key)));
+    assert!(
+        hints
+            .as_object()
+            .unwrap()
+            .keys()
+            .all(|key| godex::settings::Settings::defaults().contains_key(key))
+    );
     assert_eq!(hints.as_object().unwrap().len(), 17);
-    assert_has(hints["deep_model"].as_str().unwrap(), &["codex-default,", "gpt-5.5"]);
-    assert_has(hints["fast_reasoning_effort"].as_str().unwrap(), &["low,medium,high"]);
+    assert_has(
+        hints["deep_model"].as_str().unwrap(),
+        &["codex-default,", "gpt-5.5"],
+    );
+    assert_has(
+        hints["fast_reasoning_effort"].as_str().unwrap(),
+        &["low,medium,high"],
+    );
 
     let request = |keys: &str| {
         rig.script(BODY);
         (rig.ask(keys, code("pass")), rig.last_request())
     };
     let (_, usual) = request("#I x /#");
-    assert_eq!((usual.effort.as_deref(), usual.tier.as_deref()), (Some("low"), Some("priority")));
+    assert_eq!(
+        (usual.effort.as_deref(), usual.tier.as_deref()),
+        (Some("low"), Some("priority"))
+    );
     assert!(!usual.offers("image_generation") && !usual.prompt().contains("JSON Schema"));
     let long = format!("#I {}/#", "word ".repeat(90));
     assert_eq!(request(&long).1.effort.unwrap(), "high");
@@ -37,7 +54,14 @@ fn settings_reach_the_request() {
     rig.set("use_native_harness", true);
     let (report, changed) = request(&long);
     assert_has(&report, &["no longer lists retired-model", "standard tier"]);
-    assert_eq!((&changed.model, changed.effort.as_deref(), changed.tier.as_deref()), (&usual.model, Some("low"), None));
+    assert_eq!(
+        (
+            &changed.model,
+            changed.effort.as_deref(),
+            changed.tier.as_deref()
+        ),
+        (&usual.model, Some("low"), None)
+    );
     assert!(changed.size > usual.size + 10_000 && changed.history().contains("You are Godex"));
 
     rig.set("use_output_schema", false);
@@ -45,7 +69,10 @@ fn settings_reach_the_request() {
     let answer = json!({ "status": "code", "code": "pass", "declarations": null, "summary": "s", "effort": null });
     rig.respond("", move |_| Response::answer(answer));
     assert_has(&rig.report_of(|| rig.type_text("#I x /#")), &["applied"]);
-    assert!(rig.last_request().schema().is_null() && rig.last_request().prompt().contains("JSON Schema"));
+    assert!(
+        rig.last_request().schema().is_null()
+            && rig.last_request().prompt().contains("JSON Schema")
+    );
 
     rig.set("use_git", true);
     rig.script(BODY);
@@ -55,7 +82,13 @@ fn settings_reach_the_request() {
 
 #[test]
 fn edited_context_reaches_a_local_provider() {
-    let rig = Rig::start_with(Editor::builder(), Options { sign_in: SignIn::Provider, ..Options::default() });
+    let rig = Rig::start_with(
+        Editor::builder(),
+        Options {
+            sign_in: SignIn::Provider,
+            ..Options::default()
+        },
+    );
     rig.script(BODY);
     rig.type_text("# unsaved note\n#I x /");
     let context = rig.file("res://addons/godex-cli/context");
@@ -63,10 +96,21 @@ fn edited_context_reaches_a_local_provider() {
     std::fs::remove_file(context.join("insert.md")).unwrap();
     assert_has(&rig.ask("#", code("pass")), &["applied", "local-model"]);
     let history = rig.last_request().history();
-    let places = ["Our house rules.", "Write GDScript", "Write new code", "# unsaved note\n\t<insert/>"]
-        .map(|part| history.find(part));
-    assert!(places[0].is_some() && places.is_sorted() && !history.contains("You are Godex"), "{history}");
-    assert!(rig.last_request().schema().is_object() && history.contains("JSON Schema"), "{history}");
+    let places = [
+        "Our house rules.",
+        "Write GDScript",
+        "Write new code",
+        "# unsaved note\n\t<insert/>",
+    ]
+    .map(|part| history.find(part));
+    assert!(
+        places[0].is_some() && places.is_sorted() && !history.contains("You are Godex"),
+        "{history}"
+    );
+    assert!(
+        rig.last_request().schema().is_object() && history.contains("JSON Schema"),
+        "{history}"
+    );
     rig.finish();
 }
 

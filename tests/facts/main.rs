@@ -54,7 +54,11 @@ fn send(rig: &Rig, prompt: &str) -> Request {
     let count = rig.service.requests().len();
     rig.reply(json!({ "code": format!("var answer_{count} := 1") }));
     let report = rig.report_of(|| rig.type_burst(&format!("\n#I {prompt} /#")));
-    rig.service.requests().get(count).unwrap_or_else(|| panic!("{report}")).clone()
+    rig.service
+        .requests()
+        .get(count)
+        .unwrap_or_else(|| panic!("{report}"))
+        .clone()
 }
 
 fn ask_in_hero(rig: &Rig, prompt: &str) -> String {
@@ -64,18 +68,32 @@ fn ask_in_hero(rig: &Rig, prompt: &str) -> String {
 
 #[track_caller]
 fn assert_facts(prompt: &str, present: &[&str], absent: &[&str]) {
-    present.iter().for_each(|part| assert!(prompt.contains(part), "{part:?} is not in:\n{prompt}"));
-    absent.iter().for_each(|part| assert!(!prompt.contains(part), "{part:?} is in:\n{prompt}"));
+    present
+        .iter()
+        .for_each(|part| assert!(prompt.contains(part), "{part:?} is not in:\n{prompt}"));
+    absent
+        .iter()
+        .for_each(|part| assert!(!prompt.contains(part), "{part:?} is in:\n{prompt}"));
 }
 
 #[test]
 fn unsaved_scenes_scripts_and_settings_reach_the_model() {
     let rig = Rig::start(game());
-    let tree =
-        "Hero: Node2D [groups: players]\n Gun: Node2D (gun.tscn::GDScript_a)\n  Barrel: Marker2D\n   Flash: Sprite2D\n";
+    let tree = "Hero: Node2D [groups: players]\n Gun: Node2D (gun.tscn::GDScript_a)\n  Barrel: Marker2D\n   Flash: Sprite2D\n";
     let buttons = " Button2: Button \"New game\"\n QuitButton: Button\n";
-    let saved = [tree, buttons, " Doomed: Timer\n", "Godot 4.", "Autoloads: Score\n", "ui_*: jump, ui_pause\n"];
-    assert_facts(&ask_in_hero(&rig, "count"), &saved, &["untyped_declaration"]);
+    let saved = [
+        tree,
+        buttons,
+        " Doomed: Timer\n",
+        "Godot 4.",
+        "Autoloads: Score\n",
+        "ui_*: jump, ui_pause\n",
+    ];
+    assert_facts(
+        &ask_in_hero(&rig, "count"),
+        &saved,
+        &["untyped_declaration"],
+    );
 
     rig.open_scene("hero.tscn");
     rig.run(
@@ -112,12 +130,24 @@ fn unsaved_scenes_scripts_and_settings_reach_the_model() {
     rig.open_scene("gun.tscn");
     rig.run("EditorInterface.get_edited_scene_root().get_node('Barrel').add_to_group('hot', true)");
     rig.run("ProjectSettings.clear('input/dash')");
-    std::fs::write(rig.file("bag.gd"), "class_name Bag\nvar from_outside := 1\n").unwrap();
-    assert_facts(&ask_in_hero(&rig, "fill a Bag"), &["%Fresh", "var from_outside := 1\n"], &["dash"]);
+    std::fs::write(
+        rig.file("bag.gd"),
+        "class_name Bag\nvar from_outside := 1\n",
+    )
+    .unwrap();
+    assert_facts(
+        &ask_in_hero(&rig, "fill a Bag"),
+        &["%Fresh", "var from_outside := 1\n"],
+        &["dash"],
+    );
 
     rig.run("EditorInterface.edit_script(EditorInterface.get_edited_scene_root().get_script(), 1)\nawait d.frames(3)");
     rig.run("edit.grab_focus()\nedit.set_caret_line(1)");
-    assert_facts(&send(&rig, "aim").prompt(), &["Gun: Node2D\n Barrel: Marker2D [groups: hot]\n"], &[]);
+    assert_facts(
+        &send(&rig, "aim").prompt(),
+        &["Gun: Node2D\n Barrel: Marker2D [groups: hot]\n"],
+        &[],
+    );
     rig.finish();
 }
 
@@ -128,10 +158,22 @@ fn mentions_are_attached_and_a_wrong_one_sends_nothing() {
     rig.open_existing("hero.gd");
     for is_warm in [false, true] {
         rig.set("keep_warm", is_warm);
-        let request =
-            send(&rig, "an @export @Vector2 for a @Node2D: @res://notes/to do.md, @res://notes/mock, v2.png.");
-        assert_facts(&request.history(), &["Make it bouncy.", "mock, v2.png, attached as image 1"], &[]);
-        assert_eq!(json!(request.context).to_string().matches("data:image/png;base64,").count(), 1);
+        let request = send(
+            &rig,
+            "an @export @Vector2 for a @Node2D: @res://notes/to do.md, @res://notes/mock, v2.png.",
+        );
+        assert_facts(
+            &request.history(),
+            &["Make it bouncy.", "mock, v2.png, attached as image 1"],
+            &[],
+        );
+        assert_eq!(
+            json!(request.context)
+                .to_string()
+                .matches("data:image/png;base64,")
+                .count(),
+            1
+        );
     }
     let report = rig.report_of(|| rig.type_burst("\n#I add to @Scroe /#"));
     assert_facts(&report, &["Did you mean @Score?"], &[]);
@@ -158,13 +200,21 @@ fn a_scene_that_takes_many_frames_arrives_whole_and_may_change_meanwhile() {
                 node.owner = root
         "#,
     );
-    assert_facts(&ask_in_hero(&rig, "pull the Lever"), &[" Late: Node …\n", "  Lever: Node\n"], &["Rock100"]);
+    assert_facts(
+        &ask_in_hero(&rig, "pull the Lever"),
+        &[" Late: Node …\n", "  Lever: Node\n"],
+        &["Rock100"],
+    );
 
     rig.reply(json!({ "code": "var pulled := true" }));
     let free_early = "await d.type_text('\\n#I pull the Lever /#', true)\nawait d.frames(1)\n\
                       EditorInterface.get_edited_scene_root().get_node('Early').free()";
     rig.report_of(|| drop(rig.run(free_early)));
     assert_facts(&rig.text(), &["var pulled := true"], &[]);
-    assert_facts(&rig.service.requests()[1].prompt(), &[" Late: Node …\n", "  Lever: Node\n"], &[]);
+    assert_facts(
+        &rig.service.requests()[1].prompt(),
+        &[" Late: Node …\n", "  Lever: Node\n"],
+        &[],
+    );
     rig.finish();
 }

@@ -17,24 +17,39 @@ const STATEMENTS: [&str; 7] = [
 
 /// Statements, each with its level. A level is entered only after an `if`.
 fn code() -> impl Strategy<Value = Vec<(usize, &'static str)>> {
-    prop::collection::vec((0..4_usize, prop::sample::select(&STATEMENTS[..])), 1..8).prop_map(|wanted| {
-        let (mut lines, mut level) = (Vec::new(), 0);
-        for (goal, statement) in wanted {
-            lines.extend((level..goal).map(|level| (level, "if x:")).chain([(goal, statement)]));
-            level = goal;
-        }
-        lines
-    })
+    prop::collection::vec((0..4_usize, prop::sample::select(&STATEMENTS[..])), 1..8).prop_map(
+        |wanted| {
+            let (mut lines, mut level) = (Vec::new(), 0);
+            for (goal, statement) in wanted {
+                lines.extend(
+                    (level..goal)
+                        .map(|level| (level, "if x:"))
+                        .chain([(goal, statement)]),
+                );
+                level = goal;
+            }
+            lines
+        },
+    )
 }
 
 fn written(code: &[(usize, &str)], base: usize, unit: &str) -> String {
-    code.iter().map(|(level, text)| unit.repeat(base + level) + text).collect::<Vec<_>>().join("\n")
+    code.iter()
+        .map(|(level, text)| unit.repeat(base + level) + text)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn strings(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     for line in Script::new(text).lines {
-        line.pieces(|piece| found.extend(if let Piece::String(text) = piece { Some(text.to_owned()) } else { None }));
+        line.pieces(|piece| {
+            found.extend(if let Piece::String(text) = piece {
+                Some(text.to_owned())
+            } else {
+                None
+            })
+        });
     }
     found
 }

@@ -56,7 +56,8 @@ const PIECES: [&str; 44] = [
 ];
 
 fn text(most: usize) -> impl Strategy<Value = String> {
-    prop::collection::vec(prop::sample::select(&PIECES[..]), 0..most).prop_map(|pieces| pieces.concat())
+    prop::collection::vec(prop::sample::select(&PIECES[..]), 0..most)
+        .prop_map(|pieces| pieces.concat())
 }
 
 fn body() -> impl Strategy<Value = Body> {

@@ -60,15 +60,31 @@ impl Buffer {
 
     /// Godot adds and removes lines by rewriting the line before them too.
     fn splice(&mut self, start: usize, count: usize, new: Vec<Line>) {
-        let from = if count == new.len() { start } else { start.saturating_sub(1) };
+        let from = if count == new.len() {
+            start
+        } else {
+            start.saturating_sub(1)
+        };
         let length = new.len();
-        self.history.push((start, length, self.lines.splice(start..start + count, new).collect()));
-        self.document
-            .replace(from..start + count, self.lines[from..start + length].iter().map(|line| line.1.clone()).collect());
+        self.history.push((
+            start,
+            length,
+            self.lines.splice(start..start + count, new).collect(),
+        ));
+        self.document.replace(
+            from..start + count,
+            self.lines[from..start + length]
+                .iter()
+                .map(|line| line.1.clone())
+                .collect(),
+        );
     }
 
     fn identities(&self, target: &Target) -> BTreeSet<usize> {
-        (0..self.lines.len()).filter(|line| target.touches(*line)).map(|line| self.lines[line].0).collect()
+        (0..self.lines.len())
+            .filter(|line| target.touches(*line))
+            .map(|line| self.lines[line].0)
+            .collect()
     }
 
     fn land(&mut self, pending: &Pending) -> Result<(), TestCaseError> {
@@ -77,17 +93,26 @@ impl Buffer {
             return Ok(());
         };
         prop_assert_eq!(&self.identities(&target), &pending.identities);
-        let outside: Vec<Line> =
-            self.lines.iter().filter(|line| !pending.identities.contains(&line.0)).cloned().collect();
+        let outside: Vec<Line> = self
+            .lines
+            .iter()
+            .filter(|line| !pending.identities.contains(&line.0))
+            .cloned()
+            .collect();
         let answer = Body::Code(format!("answer({})\nsame()", self.identities));
         let declarations = [format!("var member{}", self.identities)];
-        let Ok(plan) = plan(&self.document.script(), &target, answer, &declarations) else { return Ok(()) };
+        let Ok(plan) = plan(&self.document.script(), &target, answer, &declarations) else {
+            return Ok(());
+        };
         let known = self.identities;
         for hunk in plan.hunks {
             let new = hunk.new.iter().map(|text| self.fresh(text)).collect();
             self.splice(hunk.old.start, hunk.old.len(), new);
         }
-        let kept = self.lines.iter().filter(|line| line.0 <= known && !pending.identities.contains(&line.0));
+        let kept = self
+            .lines
+            .iter()
+            .filter(|line| line.0 <= known && !pending.identities.contains(&line.0));
         prop_assert_eq!(kept.cloned().collect::<Vec<_>>(), outside);
         Ok(())
     }

@@ -15,12 +15,29 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// `PROPTEST_CASES` raises the count for a longer search.
 fn seeded(cases: u32) -> Config {
-    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
-    Config { cases, rng_seed: RngSeed::Fixed(46), failure_persistence: None, ..Config::default() }
+    let cases = std::env::var("PROPTEST_CASES")
+        .ok()
+        .and_then(|cases| cases.parse().ok())
+        .unwrap_or(cases);
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(46),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
-fn plan(script: &Script, target: &Target, body: Body, declarations: &[String]) -> Result<Plan, Flaw> {
+fn plan(
+    script: &Script,
+    target: &Target,
+    body: Body,
+    declarations: &[String],
+) -> Result<Plan, Flaw> {
     let code = fit::lines(&body, &target.code(script), "x")?;
-    let proposal = Proposal { code, declarations: godex::declare::read(declarations)?, ..Proposal::default() };
+    let proposal = Proposal {
+        code,
+        declarations: godex::declare::read(declarations)?,
+        ..Proposal::default()
+    };
     edit::plan(script, target, &proposal, Style::Tabs)
 }

@@ -24,13 +24,22 @@ script = ExtResource("1")
 #[test]
 fn running_the_game_does_not_load_the_library() {
     let sandbox = game(Editor::builder(), "");
-    assert!(quietly(sandbox.godot().unwrap().arg("--import")).contains("godot-rust"), "the editor did not load it");
-    assert_eq!(play(sandbox.godot().unwrap()), ["extensions: []", "notes: true", "addon: true"]);
+    assert!(
+        quietly(sandbox.godot().unwrap().arg("--import")).contains("godot-rust"),
+        "the editor did not load it"
+    );
+    assert_eq!(
+        play(sandbox.godot().unwrap()),
+        ["extensions: []", "notes: true", "addon: true"]
+    );
 }
 
 #[test]
 fn an_untouched_preset_exports_nothing_of_godex() {
-    assert_eq!(export_and_play(Editor::builder(), ""), ["extensions: []", "notes: false", "addon: false"]);
+    assert_eq!(
+        export_and_play(Editor::builder(), ""),
+        ["extensions: []", "notes: false", "addon: false"]
+    );
 }
 
 #[test]
@@ -52,9 +61,15 @@ fn game(builder: Builder, include: &str) -> Sandbox {
          include_filter=\"{include}\"\nexclude_filter=\"\"\n[preset.0.options]\nbinary_format/embed_pck=false\n\
          custom_template/release={template:?}\n"
     );
-    let builder = builder.file("main.gd", GAME).file("main.tscn", SCENE).file("notes.md", "Notes");
+    let builder = builder
+        .file("main.gd", GAME)
+        .file("main.tscn", SCENE)
+        .file("notes.md", "Notes");
     let builder = builder.project_settings("[application]\nrun/main_scene=\"res://main.tscn\"");
-    builder.file("export_presets.cfg", preset).sandbox().unwrap()
+    builder
+        .file("export_presets.cfg", preset)
+        .sandbox()
+        .unwrap()
 }
 
 /// With no template, only the pack is exported, and the editor's executable plays it.
@@ -72,21 +87,35 @@ fn export_and_play(builder: Builder, include: &str) -> Vec<String> {
         game.arg("--main-pack").arg(&pack);
     }
     quietly(&mut export);
-    let exported: Vec<_> = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path()).collect();
-    assert!(exported.iter().all(|file| [&executable, &pack].contains(&file)), "{exported:?}");
+    let exported: Vec<_> = fs::read_dir(&folder)
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
+    assert!(
+        exported
+            .iter()
+            .all(|file| [&executable, &pack].contains(&file)),
+        "{exported:?}"
+    );
     fs::remove_dir_all(&sandbox.project).unwrap();
     fs::create_dir(&sandbox.project).unwrap();
     play(game)
 }
 
 fn play(mut command: Command) -> Vec<String> {
-    quietly(command.arg("--no-header")).lines().map(String::from).collect()
+    quietly(command.arg("--no-header"))
+        .lines()
+        .map(String::from)
+        .collect()
 }
 
 /// Runs Godot to its end and returns what it printed, which must hold no warning or error.
 fn quietly(command: &mut Command) -> String {
     let output = command.arg("--headless").output().unwrap();
     let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && problems_in(&log).is_empty() && !log.contains("WARNING"), "{log}");
+    assert!(
+        output.status.success() && problems_in(&log).is_empty() && !log.contains("WARNING"),
+        "{log}"
+    );
     log
 }

@@ -5,14 +5,20 @@ use serde_json::json;
 
 #[test]
 fn keys_edit_save_and_undo() {
-    let editor = Editor::builder().without_addon().setting("GodexCLI/request_timeout_sec", 7).start();
+    let editor = Editor::builder()
+        .without_addon()
+        .setting("GodexCLI/request_timeout_sec", 7)
+        .start();
     editor.open("res://scripts/a.gd", "extends Node\n");
     editor.type_text("# foo(\"é\") it's");
     editor.type_burst(" quick");
     assert_eq!(editor.caret(), (1, 21));
     editor.press("ctrl+alt+s");
     let saved = "extends Node\n# foo(\"é\") it's quick\n";
-    assert_eq!(std::fs::read_to_string(editor.file("scripts/a.gd")).unwrap(), saved);
+    assert_eq!(
+        std::fs::read_to_string(editor.file("scripts/a.gd")).unwrap(),
+        saved
+    );
 
     editor.open("b.gd", "extends Node2D\n");
     editor.select((0, 12), (0, 14));
@@ -32,14 +38,20 @@ fn keys_edit_save_and_undo() {
         "#,
     );
     assert_eq!(settings, json!([7, 3]));
-    editor.wait_until(|editor| std::net::TcpStream::connect(("127.0.0.1", editor.lsp_port())).is_ok());
+    editor.wait_until(|editor| {
+        std::net::TcpStream::connect(("127.0.0.1", editor.lsp_port())).is_ok()
+    });
     editor.finish();
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_window_takes_clicks_and_screenshots() {
-    let editor = Editor::builder().without_addon().window(1280, 720).theme("Light").start();
+    let editor = Editor::builder()
+        .without_addon()
+        .window(1280, 720)
+        .theme("Light")
+        .start();
     editor.open("a.gd", "extends Node\n\nvar health := 3\n");
     let (x, y) = editor.point_at(2, 6);
     editor.click(x, y);
@@ -55,11 +67,16 @@ fn a_window_takes_clicks_and_screenshots() {
 #[test]
 #[should_panic(expected = "This script failed")]
 fn a_script_error_fails_the_call() {
-    Editor::builder().without_addon().start().run("await d.frames(1)\nreturn edit.text");
+    Editor::builder()
+        .without_addon()
+        .start()
+        .run("await d.frames(1)\nreturn edit.text");
 }
 
 #[test]
-#[should_panic(expected = "The editor logged problems:\nERROR: unexpected\nWARNING: ObjectDB instances leaked")]
+#[should_panic(
+    expected = "The editor logged problems:\nERROR: unexpected\nWARNING: ObjectDB instances leaked"
+)]
 fn errors_and_leaks_fail_the_finish() {
     let editor = Editor::builder().without_addon().allow("foreseen").start();
     editor.run("push_error('foreseen')\npush_error('unexpected')\nObject.new()");
@@ -71,9 +88,17 @@ fn errors_and_leaks_fail_the_finish() {
 fn orphans_are_seen_and_end_with_the_test() {
     let editor = Editor::builder().without_addon().start();
     editor.run("OS.create_process('sleep', ['600'])");
-    editor.wait_until(|editor| editor.descendants().iter().any(|process| process.command == "sleep 600"));
+    editor.wait_until(|editor| {
+        editor
+            .descendants()
+            .iter()
+            .any(|process| process.command == "sleep 600")
+    });
     editor.kill();
     let [orphan] = editor.descendants().try_into().unwrap();
     drop(editor);
-    assert!(godex_testkit::editor::eventually(std::time::Duration::from_secs(10), || !orphan.is_running()));
+    assert!(godex_testkit::editor::eventually(
+        std::time::Duration::from_secs(10),
+        || !orphan.is_running()
+    ));
 }

@@ -41,7 +41,8 @@ async fn killing_the_owner_kills_the_tree() {
 fn a_tree_outlives_the_thread_that_started_it() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let runtime = tokio::runtime::Runtime::new().unwrap();
-    let start = || runtime.block_on(async { spawn(player("launcher", &address(&listener))).unwrap() });
+    let start =
+        || runtime.block_on(async { spawn(player("launcher", &address(&listener))).unwrap() });
     let _tree = std::thread::scope(|scope| scope.spawn(start).join().unwrap());
     assert!(accept(&listener, 2).iter().all(is_running));
 }
@@ -50,18 +51,27 @@ fn a_tree_outlives_the_thread_that_started_it() {
 async fn the_exit_status_and_a_missing_program_are_reported() {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.arg("--no-such-option").stderr(Stdio::null());
-    assert_eq!(spawn(command).unwrap().wait().await.unwrap().code(), Some(101));
-    assert_eq!(spawn(Command::new("no-such-program")).unwrap_err().kind(), ErrorKind::NotFound);
+    assert_eq!(
+        spawn(command).unwrap().wait().await.unwrap().code(),
+        Some(101)
+    );
+    assert_eq!(
+        spawn(Command::new("no-such-program")).unwrap_err().kind(),
+        ErrorKind::NotFound
+    );
 }
 
 /// Connects to the test, which takes the connection's end for the process's, and starts the next process.
 #[tokio::test]
 #[ignore = "the other tests run it as a child process"]
 async fn play() {
-    let (Ok(role), Ok(address)) = (std::env::var("ROLE"), std::env::var("ADDRESS")) else { return };
+    let (Ok(role), Ok(address)) = (std::env::var("ROLE"), std::env::var("ADDRESS")) else {
+        return;
+    };
     let mut connection = TcpStream::connect(&address).unwrap();
     let _tree = (role == "owner").then(|| spawn(player("launcher", &address)).unwrap());
-    let _child = matches!(&*role, "launcher" | "deserter").then(|| player("leaf", &address).spawn().unwrap());
+    let _child = matches!(&*role, "launcher" | "deserter")
+        .then(|| player("leaf", &address).spawn().unwrap());
     if role != "deserter" {
         let _ = connection.read(&mut [0]);
     }
@@ -69,7 +79,10 @@ async fn play() {
 
 fn player(role: &str, address: &str) -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(["--ignored", "--exact", "tree::play"]).env("ROLE", role).env("ADDRESS", address);
+    command
+        .args(["--ignored", "--exact", "tree::play"])
+        .env("ROLE", role)
+        .env("ADDRESS", address);
     command.stdout(Stdio::null());
     command
 }
@@ -79,7 +92,11 @@ fn address(listener: &TcpListener) -> String {
 }
 
 fn accept(listener: &TcpListener, count: usize) -> Vec<TcpStream> {
-    listener.incoming().take(count).map(Result::unwrap).collect()
+    listener
+        .incoming()
+        .take(count)
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn is_running(process: &TcpStream) -> bool {
@@ -87,10 +104,17 @@ fn is_running(process: &TcpStream) -> bool {
 }
 
 fn assert_all_end(processes: Vec<TcpStream>) {
-    assert!(processes.iter().all(|process| ends_within(process, Duration::from_secs(30))), "a process lives on");
+    assert!(
+        processes
+            .iter()
+            .all(|process| ends_within(process, Duration::from_secs(30))),
+        "a process lives on"
+    );
 }
 
 fn ends_within(mut process: &TcpStream, patience: Duration) -> bool {
     process.set_read_timeout(Some(patience)).unwrap();
-    !process.read(&mut [0]).is_err_and(|error| matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut))
+    !process
+        .read(&mut [0])
+        .is_err_and(|error| matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut))
 }

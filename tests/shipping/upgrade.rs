@@ -17,7 +17,10 @@ fn edits_survive_and_the_rest_is_refreshed() {
     assert!(keep_edited_context(game).unwrap().is_empty());
     for version in ["two\n", "two\n", "three\n"] {
         assert_eq!(unzip(game, version), ["base.md"]);
-        assert_eq!(["base.md", "fix.md", "extra.md"].map(|name| read(game, name)), ["mine\n", version, "also mine\n"]);
+        assert_eq!(
+            ["base.md", "fix.md", "extra.md"].map(|name| read(game, name)),
+            ["mine\n", version, "also mine\n"]
+        );
     }
 }
 
@@ -34,7 +37,10 @@ fn an_edit_that_was_undone_or_deleted_does_not_come_back() {
     keep_edited_context(game).unwrap();
     assert_eq!(read(game, "base.md"), "one\n");
     assert!(unzip(game, "two\n").is_empty());
-    assert_eq!([read(game, "base.md"), read(game, "fix.md")], ["two\n", "two\n"]);
+    assert_eq!(
+        [read(game, "base.md"), read(game, "fix.md")],
+        ["two\n", "two\n"]
+    );
 }
 
 #[test]
@@ -47,7 +53,12 @@ fn a_project_without_the_addon_is_left_alone() {
 /// Installs a version whose context files hold this text, and does what the plugin does when it starts.
 fn unzip(game: &Path, text: &str) -> Vec<String> {
     let mut addon = Addon::assemble(&[]).unwrap();
-    for path in ["context/base.md", "context/fix.md", "bin/context/base.md", "bin/context/fix.md"] {
+    for path in [
+        "context/base.md",
+        "context/fix.md",
+        "bin/context/base.md",
+        "bin/context/fix.md",
+    ] {
         addon.add(path, text.into());
     }
     addon.install(game).unwrap();

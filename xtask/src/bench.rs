@@ -21,8 +21,16 @@ pub fn figures(arguments: &[&str]) -> Result<()> {
     };
     let mut all = targets()?;
     all.retain(|name| !APART.contains(&name.as_str()));
-    let chosen: Vec<_> = all.iter().map(String::as_str).filter(|name| name.contains(filter)).collect();
-    ensure!(!chosen.is_empty(), "`{filter}` is no folder and no benchmark. There are: {}", all.join(", "));
+    let chosen: Vec<_> = all
+        .iter()
+        .map(String::as_str)
+        .filter(|name| name.contains(filter))
+        .collect();
+    ensure!(
+        !chosen.is_empty(),
+        "`{filter}` is no folder and no benchmark. There are: {}",
+        all.join(", ")
+    );
     run_targets(&chosen, arguments)
 }
 
@@ -42,7 +50,9 @@ fn run_targets(names: &[&str], arguments: &[&str]) -> Result<()> {
     for name in names {
         step(name);
         let mut command = cargo();
-        command.args(["bench", "--quiet", "--bench", name, "--"]).args(arguments.iter().map(anchor));
+        command
+            .args(["bench", "--quiet", "--bench", name, "--"])
+            .args(arguments.iter().map(anchor));
         if run(command.env("GODEX_ZIP", &zip)).is_err() {
             failed.push(*name);
         }
@@ -57,10 +67,17 @@ fn is_path(argument: &str) -> bool {
 }
 
 fn targets() -> Result<Vec<String>> {
-    let metadata: Value =
-        serde_json::from_str(&output(cargo().args(["metadata", "--format-version=1", "--no-deps"]))?)?;
+    let metadata: Value = serde_json::from_str(&output(cargo().args([
+        "metadata",
+        "--format-version=1",
+        "--no-deps",
+    ]))?)?;
     let packages = metadata["packages"].as_array().into_iter().flatten();
-    let targets = packages.filter_map(|package| package["targets"].as_array()).flatten();
+    let targets = packages
+        .filter_map(|package| package["targets"].as_array())
+        .flatten();
     let benches = targets.filter(|target| target["kind"][0] == "bench");
-    Ok(benches.filter_map(|target| target["name"].as_str().map(String::from)).collect())
+    Ok(benches
+        .filter_map(|target| target["name"].as_str().map(String::from))
+        .collect())
 }

@@ -27,14 +27,25 @@ impl Toolchain {
     /// which leaves the user's as it is. Otherwise the user's, with the targets added by rustup.
     pub fn with_targets(targets: &[&str]) -> Result<Self> {
         let zig = python_programs(&ZIG)?;
-        let own = Self { programs: vec![zig.clone()], from_conda: false };
+        let own = Self {
+            programs: vec![zig.clone()],
+            from_conda: false,
+        };
         let sysroot = output(Command::new("rustc").args(["--print", "sysroot"]))?;
-        if targets.iter().all(|target| Path::new(sysroot.trim()).join("lib/rustlib").join(target).exists()) {
+        if targets.iter().all(|target| {
+            Path::new(sysroot.trim())
+                .join("lib/rustlib")
+                .join(target)
+                .exists()
+        }) {
             return Ok(own);
         }
         if cfg!(unix) && which::which("micromamba").is_ok() {
             let folder = cached(&format!("rust-{CONDA_RUST}"), create_conda_environment)?;
-            return Ok(Self { programs: vec![folder.join("environment/bin"), zig], from_conda: true });
+            return Ok(Self {
+                programs: vec![folder.join("environment/bin"), zig],
+                from_conda: true,
+            });
         }
         run(Command::new("rustup").args(["target", "add"]).args(targets))
             .context("Compiling for other platforms needs rustup or micromamba")?;
@@ -44,20 +55,32 @@ impl Toolchain {
     /// `cargo SUBCOMMAND --target TARGET`, with a target folder of its own so that two compilers never share one.
     pub fn cargo(&self, subcommand: &str, target: &str) -> Result<Command> {
         let mut command = self.command("cargo-zigbuild")?;
-        command.args([subcommand, "--locked", "--target", target]).env("CARGO_TARGET_DIR", Self::target_folder());
+        command
+            .args([subcommand, "--locked", "--target", target])
+            .env("CARGO_TARGET_DIR", Self::target_folder());
         if self.from_conda && target == WINDOWS {
-            command.arg("-Zbuild-std=std,panic_unwind").env("RUSTC_BOOTSTRAP", "1");
+            command
+                .arg("-Zbuild-std=std,panic_unwind")
+                .env("RUSTC_BOOTSTRAP", "1");
         }
         Ok(command)
     }
 
     pub fn command(&self, program: &str) -> Result<Command> {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let path = env::join_paths(self.programs.iter().cloned().chain(env::split_paths(&inherited)))?;
+        let path = env::join_paths(
+            self.programs
+                .iter()
+                .cloned()
+                .chain(env::split_paths(&inherited)),
+        )?;
         let mut command = Command::new(program);
         command.current_dir(checkout()).env("PATH", path);
         if self.from_conda {
-            command.env_remove("CARGO").env_remove("RUSTUP_TOOLCHAIN").env_remove("LD_LIBRARY_PATH");
+            command
+                .env_remove("CARGO")
+                .env_remove("RUSTUP_TOOLCHAIN")
+                .env_remove("LD_LIBRARY_PATH");
         }
         Ok(command)
     }
@@ -68,10 +91,22 @@ impl Toolchain {
 }
 
 fn create_conda_environment(folder: &Path) -> Result<()> {
-    let libraries = MACOS.into_iter().chain(LINUX).map(|target| format!("rust-std-{target}"));
-    let packages = ["rust".into(), "rust-src".into()].into_iter().chain(libraries);
+    let libraries = MACOS
+        .into_iter()
+        .chain(LINUX)
+        .map(|target| format!("rust-std-{target}"));
+    let packages = ["rust".into(), "rust-src".into()]
+        .into_iter()
+        .chain(libraries);
     run(Command::new("micromamba")
-        .args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"])
+        .args([
+            "create",
+            "--yes",
+            "--quiet",
+            "--channel",
+            "conda-forge",
+            "--prefix",
+        ])
         .arg(folder.join("environment"))
         .args(packages.map(|package| format!("{package}={CONDA_RUST}"))))
 }

@@ -24,7 +24,9 @@ func _physics_process(_delta: float) -> void:
 ";
 
 pub fn record() -> Result<()> {
-    let builder = Editor::builder().copy_of(checkout().join("examples")).window(1100, 620);
+    let builder = Editor::builder()
+        .copy_of(checkout().join("examples"))
+        .window(1100, 620);
     let rig = Rig::start(builder.setting("GodexCLI/keep_warm", true));
     rig.open("res://runner.gd", SCRIPT);
     rig.set_caret(7, 1);
@@ -39,13 +41,20 @@ pub fn record() -> Result<()> {
     };
 
     let (thought, written) = (Gate::default(), Gate::default());
-    let (first, last) = (Response::new().reasoning("**Using the dash action**").gate(&thought), written.clone());
+    let (first, last) = (
+        Response::new()
+            .reasoning("**Using the dash action**")
+            .gate(&thought),
+        written.clone(),
+    );
     let fields = json!({
         "code": "if Input.is_action_pressed(\"dash\"):\n\tvelocity.x *= DASH_FACTOR",
         "declarations": ["const DASH_FACTOR := 1.8"],
         "summary": "Runs 1.8 times as fast while dash is held.",
     });
-    rig.respond("", move |request| first.message(rig::answer(request, &fields)).gate(&last));
+    rig.respond("", move |request| {
+        first.message(rig::answer(request, &fields)).gate(&last)
+    });
     shoot(600);
     for keys in "#I go faster while dash is held /#".split_inclusive(' ') {
         rig.type_burst(keys);
@@ -61,11 +70,19 @@ pub fn record() -> Result<()> {
     rig.run("await d.sleep(2)");
     shoot(2500);
 
-    let mut encoder = GifEncoder::new_with_speed(File::create(checkout().join("docs/demo.gif"))?, 10);
+    let mut encoder =
+        GifEncoder::new_with_speed(File::create(checkout().join("docs/demo.gif"))?, 10);
     encoder.set_repeat(Repeat::Infinite)?;
     for (path, delay) in shots {
-        let picture = image::open(path)?.crop_imm(x, y, width, height).into_rgba8();
-        encoder.encode_frame(Frame::from_parts(picture, 0, 0, Delay::from_saturating_duration(delay)))?;
+        let picture = image::open(path)?
+            .crop_imm(x, y, width, height)
+            .into_rgba8();
+        encoder.encode_frame(Frame::from_parts(
+            picture,
+            0,
+            0,
+            Delay::from_saturating_duration(delay),
+        ))?;
     }
     rig.finish();
     Ok(())

@@ -18,8 +18,11 @@ pub fn into(game: &Path) -> Result<()> {
     for name in unzip(&package::given_or_new()?, game)? {
         eprintln!("Kept your context/{name}. This version's own is bin/context/{name}.");
     }
-    let next =
-        if is_upgrade { "Restart Godot if it is open" } else { "Enable Godex CLI under Project Settings > Plugins" };
+    let next = if is_upgrade {
+        "Restart Godot if it is open"
+    } else {
+        "Enable Godex CLI under Project Settings > Plugins"
+    };
     eprintln!("Installed in {}. {next}.", game.join(FOLDER).display());
     Ok(())
 }
@@ -48,18 +51,31 @@ mod tests {
         assert!(unzip(&zip, &game).unwrap().is_empty());
 
         fs::write(context.join("base.md"), "mine").unwrap();
-        for path in ["context/base.md", "context/fix.md", "bin/context/base.md", "bin/context/fix.md"] {
+        for path in [
+            "context/base.md",
+            "context/fix.md",
+            "bin/context/base.md",
+            "bin/context/fix.md",
+        ] {
             addon.add(path, "new".into());
         }
         addon.write_zip(&zip).unwrap();
         assert_eq!(unzip(&zip, &game).unwrap(), ["base.md"]);
-        assert_eq!(["base.md", "fix.md"].map(|name| fs::read_to_string(context.join(name)).unwrap()), ["mine", "new"]);
+        assert_eq!(
+            ["base.md", "fix.md"].map(|name| fs::read_to_string(context.join(name)).unwrap()),
+            ["mine", "new"]
+        );
     }
 
     #[test]
     fn a_folder_that_is_no_project_is_refused() {
         let folder = tempfile::tempdir().unwrap();
-        assert!(into(folder.path()).unwrap_err().to_string().contains("project.godot"));
+        assert!(
+            into(folder.path())
+                .unwrap_err()
+                .to_string()
+                .contains("project.godot")
+        );
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
     }
 }

@@ -26,41 +26,79 @@ The Mozilla Public License 2.0 is at https://mozilla.org/MPL/2.0/.
 
 pub fn text() -> Result<String> {
     let linked = linked_crates()?;
-    let metadata: Value = serde_json::from_str(&output(cargo().args(["metadata", "--format-version=1"]))?)?;
+    let metadata: Value =
+        serde_json::from_str(&output(cargo().args(["metadata", "--format-version=1"]))?)?;
     let mut notices = String::from(INTRODUCTION);
     let mut crates_by_licence = BTreeMap::<String, BTreeSet<String>>::new();
     for package in metadata["packages"].as_array().into_iter().flatten() {
         let field = |name: &str| package[name].as_str().unwrap_or_default();
         let name = format!("{} v{}", field("name"), field("version"));
         if linked.lines().any(|line| line == name) {
-            writeln!(notices, "| {name} | {} | {} |", field("license"), field("repository"))?;
-            for licence in licence_texts(Path::new(field("manifest_path")).parent().context("A crate has no folder")?)?
-            {
-                crates_by_licence.entry(licence).or_default().insert(field("name").into());
+            writeln!(
+                notices,
+                "| {name} | {} | {} |",
+                field("license"),
+                field("repository")
+            )?;
+            for licence in licence_texts(
+                Path::new(field("manifest_path"))
+                    .parent()
+                    .context("A crate has no folder")?,
+            )? {
+                crates_by_licence
+                    .entry(licence)
+                    .or_default()
+                    .insert(field("name").into());
             }
         }
     }
     for (licence, crates) in crates_by_licence {
-        writeln!(notices, "\n## {}\n\n````\n{licence}\n````", Vec::from_iter(crates).join(", "))?;
+        writeln!(
+            notices,
+            "\n## {}\n\n````\n{licence}\n````",
+            Vec::from_iter(crates).join(", ")
+        )?;
     }
     Ok(notices)
 }
 
 /// A line of `name vVERSION` for each crate from a registry. Our own have their path after that.
 fn linked_crates() -> Result<String> {
-    let targets = LINUX.into_iter().chain(MACOS).chain([WINDOWS]).flat_map(|target| ["--target", target]);
+    let targets = LINUX
+        .into_iter()
+        .chain(MACOS)
+        .chain([WINDOWS])
+        .flat_map(|target| ["--target", target]);
     output(
-        cargo().args(["tree", "--package=godex-editor", "--edges=normal,no-proc-macro", "--prefix=none"]).args(targets),
+        cargo()
+            .args([
+                "tree",
+                "--package=godex-editor",
+                "--edges=normal,no-proc-macro",
+                "--prefix=none",
+            ])
+            .args(targets),
     )
 }
 
 fn licence_texts(folder: &Path) -> Result<Vec<String>> {
     let is_licence = |name: &String| {
         let name = name.to_uppercase();
-        ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE"].iter().any(|start| name.starts_with(start))
+        ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE"]
+            .iter()
+            .any(|start| name.starts_with(start))
     };
-    let read = |name| Ok(String::from_utf8_lossy(&fs::read(folder.join(name))?).replace("\r\n", "\n").trim().into());
-    files_under(folder)?.into_iter().filter(is_licence).map(read).collect()
+    let read = |name| {
+        Ok(String::from_utf8_lossy(&fs::read(folder.join(name))?)
+            .replace("\r\n", "\n")
+            .trim()
+            .into())
+    };
+    files_under(folder)?
+        .into_iter()
+        .filter(is_licence)
+        .map(read)
+        .collect()
 }
 
 #[cfg(test)]
@@ -68,7 +106,13 @@ mod tests {
     #[test]
     fn linked_crates_are_listed_and_others_are_not() {
         let notices = super::text().unwrap();
-        for linked in ["| godot v", "| MPL-2.0 |", "| tokio v", "| windows-sys v", "Permission is hereby granted"] {
+        for linked in [
+            "| godot v",
+            "| MPL-2.0 |",
+            "| tokio v",
+            "| windows-sys v",
+            "Permission is hereby granted",
+        ] {
             assert!(notices.contains(linked), "{linked} is missing");
         }
         for other in ["| proptest v", "| syn v", "| godex v"] {

@@ -21,24 +21,39 @@ prompts in player.gd. For real answers, run `codex login` and then `cargo xtask 
 
 pub fn example(force_scripted: bool) -> Result<()> {
     let godot = tools::godot()?;
-    let own = if force_scripted { None } else { signed_in_codex()? };
+    let own = if force_scripted {
+        None
+    } else {
+        signed_in_codex()?
+    };
     let zip = package::given_or_new()?;
     let service;
     let codex = if let Some(own) = &own {
-        step(&format!("Using {} and its sign-in. Each request counts against your plan or credits", own.display()));
+        step(&format!(
+            "Using {} and its sign-in. Each request counts against your plan or credits",
+            own.display()
+        ));
         own
     } else {
-        step(if force_scripted { "Scripted, as asked" } else { "Codex is not signed in" });
+        step(if force_scripted {
+            "Scripted, as asked"
+        } else {
+            "Codex is not signed in"
+        });
         eprintln!("{SCRIPTED}");
         service = Service::start(&tools::codex()?, steps::model)?;
         service.launcher()
     };
     if has_display() {
-        step("Opening examples/. Follow the notes in player.gd; `git restore examples` starts over");
+        step(
+            "Opening examples/. Follow the notes in player.gd; `git restore examples` starts over",
+        );
         install::unzip(&zip, &game())?;
         open(&godot, codex)
     } else {
-        step("There is no display, so the tour is typed into a headless editor, in a copy of examples/");
+        step(
+            "There is no display, so the tour is typed into a headless editor, in a copy of examples/",
+        );
         tour::take(tour::start(&Addon::read_zip(&zip)?, codex, own.is_some())?)?.finish();
         Ok(())
     }
@@ -73,13 +88,24 @@ fn signed_in_codex() -> Result<Option<PathBuf>> {
 }
 
 fn has_display() -> bool {
-    !cfg!(target_os = "linux") || variable("DISPLAY").or_else(|| variable("WAYLAND_DISPLAY")).is_some()
+    !cfg!(target_os = "linux")
+        || variable("DISPLAY")
+            .or_else(|| variable("WAYLAND_DISPLAY"))
+            .is_some()
 }
 
 /// Codex goes first on the editor's PATH, which leaves the user's editor settings as they are.
 fn open(godot: &Path, codex: &Path) -> Result<()> {
     let folder = codex.parent().context("Codex is in no folder")?;
     let inherited = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths([folder.into()].into_iter().chain(env::split_paths(&inherited)))?;
-    run(Command::new(godot).arg("--editor").arg("--path").arg(game()).env("PATH", path))
+    let path = env::join_paths(
+        [folder.into()]
+            .into_iter()
+            .chain(env::split_paths(&inherited)),
+    )?;
+    run(Command::new(godot)
+        .arg("--editor")
+        .arg("--path")
+        .arg(game())
+        .env("PATH", path))
 }

@@ -15,13 +15,23 @@ __declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long count) { r
 ";
 
 pub fn process_tests() -> Result<()> {
-    let wine = which::which("wine").context("Install Wine (wine and wine64 on Debian and Ubuntu)")?;
+    let wine =
+        which::which("wine").context("Install Wine (wine and wine64 on Debian and Ubuntu)")?;
     let toolchain = Toolchain::with_targets(&[WINDOWS])?;
     let folder = cached("wine", |folder| {
         fs::write(folder.join("random.c"), RANDOM_BYTES)?;
         run(toolchain
             .command("python")?
-            .args(["-m", "ziglang", "cc", "-target", "x86_64-windows-gnu", "-shared", "random.c", "-ladvapi32"])
+            .args([
+                "-m",
+                "ziglang",
+                "cc",
+                "-target",
+                "x86_64-windows-gnu",
+                "-shared",
+                "random.c",
+                "-ladvapi32",
+            ])
             .args(["-o", "bcryptprimitives.dll"])
             .current_dir(folder))
     })?;

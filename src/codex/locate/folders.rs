@@ -27,7 +27,10 @@ const INSTALL_FOLDERS: &[(&str, &str)] = &[
     ("FNM_DIR", "node-versions/*/installation/bin"),
     ("~", ".local/share/fnm/node-versions/*/installation/bin"),
     ("~", ".fnm/node-versions/*/installation/bin"),
-    ("~", "Library/Application Support/fnm/node-versions/*/installation/bin"),
+    (
+        "~",
+        "Library/Application Support/fnm/node-versions/*/installation/bin",
+    ),
     ("APPDATA", "fnm/node-versions/*/installation"),
     ("VOLTA_HOME", "bin"),
     ("~", ".volta/bin"),
@@ -61,13 +64,20 @@ const SHELL_OUTPUT_BYTES: u64 = 1 << 20;
 
 impl Machine {
     pub(super) fn path_folders(&self) -> Vec<PathBuf> {
-        self.variable("PATH").iter().flat_map(env::split_paths).collect()
+        self.variable("PATH")
+            .iter()
+            .flat_map(env::split_paths)
+            .collect()
     }
 
     /// Where installers and package managers put programs.
     pub(super) fn install_folders(&self) -> Vec<PathBuf> {
-        [self.resolve(INSTALL_FOLDERS), self.npmrc_folder().into_iter().collect(), self.resolve(DESKTOP_APP_FOLDERS)]
-            .concat()
+        [
+            self.resolve(INSTALL_FOLDERS),
+            self.npmrc_folder().into_iter().collect(),
+            self.resolve(DESKTOP_APP_FOLDERS),
+        ]
+        .concat()
     }
 
     fn resolve(&self, table: &[(&str, &str)]) -> Vec<PathBuf> {
@@ -76,21 +86,41 @@ impl Machine {
             "/" => Some(self.root.clone()),
             name => self.variable(name),
         };
-        table.iter().filter_map(|&(name, pattern)| Some(expand(&base(name)?, pattern))).flatten().collect()
+        table
+            .iter()
+            .filter_map(|&(name, pattern)| Some(expand(&base(name)?, pattern)))
+            .flatten()
+            .collect()
     }
 
     fn npmrc_folder(&self) -> Option<PathBuf> {
         let text = fs::read_to_string(self.home.join(".npmrc")).ok()?;
-        let mut entries = text.trim_start_matches('\u{feff}').lines().filter_map(|line| line.split_once('='));
+        let mut entries = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .filter_map(|line| line.split_once('='));
         let (_, prefix) = entries.rfind(|(key, _)| key.trim() == "prefix")?;
-        let prefix = self.expand_home(&prefix.trim().trim_matches(['"', '\'']).replace("${HOME}", "~"));
-        Some(if cfg!(windows) { prefix } else { prefix.join("bin") })
+        let prefix = self.expand_home(
+            &prefix
+                .trim()
+                .trim_matches(['"', '\''])
+                .replace("${HOME}", "~"),
+        );
+        Some(if cfg!(windows) {
+            prefix
+        } else {
+            prefix.join("bin")
+        })
     }
 
     pub(super) async fn login_shell_folders(&self) -> Vec<PathBuf> {
-        let Some(shell) = self.variable("SHELL").filter(|_| cfg!(unix)) else { return Vec::new() };
+        let Some(shell) = self.variable("SHELL").filter(|_| cfg!(unix)) else {
+            return Vec::new();
+        };
         let mut command = Command::new(shell);
-        command.args(["-l", "-i", "-c", PRINT_PATH]).env("HOME", &self.home);
+        command
+            .args(["-l", "-i", "-c", PRINT_PATH])
+            .env("HOME", &self.home);
         command.env("PATH", self.variable("PATH").unwrap_or_default());
         labelled_path(command).await.unwrap_or_default()
     }
@@ -110,13 +140,29 @@ impl Machine {
 }
 
 fn expand(base: &Path, pattern: &str) -> Vec<PathBuf> {
-    let under = |base: &Path, path: &str| base.join(path.trim_matches('/')).components().collect::<PathBuf>();
-    let Some((before, after)) = pattern.split_once('*') else { return vec![under(base, pattern)] };
-    let mut versions: Vec<_> = fs::read_dir(under(base, before)).into_iter().flatten().flatten().collect();
+    let under = |base: &Path, path: &str| {
+        base.join(path.trim_matches('/'))
+            .components()
+            .collect::<PathBuf>()
+    };
+    let Some((before, after)) = pattern.split_once('*') else {
+        return vec![under(base, pattern)];
+    };
+    let mut versions: Vec<_> = fs::read_dir(under(base, before))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .collect();
     versions.sort_by_cached_key(|entry| {
-        Reverse(semver::Version::parse(entry.file_name().to_string_lossy().trim_start_matches('v')).ok())
+        Reverse(
+            semver::Version::parse(entry.file_name().to_string_lossy().trim_start_matches('v'))
+                .ok(),
+        )
     });
-    versions.iter().map(|entry| under(&entry.path(), after)).collect()
+    versions
+        .iter()
+        .map(|entry| under(&entry.path(), after))
+        .collect()
 }
 
 async fn labelled_path(command: Command) -> Option<Vec<PathBuf>> {
@@ -126,12 +172,20 @@ async fn labelled_path(command: Command) -> Option<Vec<PathBuf>> {
 /// The line that a command prints after `label`, or its first. The end of the output may never come, as a start-up
 /// file can leave a program running that holds it open.
 pub(super) async fn line_after(mut command: Command, label: Option<&str>) -> Option<String> {
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     let mut tree = spawn_shell(command).ok()?;
     let mut lines = BufReader::new(tree.stdout().take()?.take(SHELL_OUTPUT_BYTES)).split(b'\n');
     let read = async {
         if let Some(label) = label {
-            while !lines.next_segment().await.ok()??.ends_with(label.as_bytes()) {}
+            while !lines
+                .next_segment()
+                .await
+                .ok()??
+                .ends_with(label.as_bytes())
+            {}
         }
         Some(String::from_utf8_lossy(&lines.next_segment().await.ok()??).into_owned())
     };

@@ -16,7 +16,10 @@ pub struct Native {
 
 pub fn native_behind(program: &Path) -> Option<Native> {
     let launcher = dunce::canonicalize(shim_target(program).as_deref().unwrap_or(program)).ok()?;
-    let package = launcher.ancestors().nth(2).filter(|_| launcher.ends_with("@openai/codex/bin/codex.js"))?;
+    let package = launcher
+        .ancestors()
+        .nth(2)
+        .filter(|_| launcher.ends_with("@openai/codex/bin/codex.js"))?;
     let (system, triple) = match OS {
         "windows" => ("win32", "pc-windows-msvc"),
         "macos" => ("darwin", "apple-darwin"),
@@ -24,14 +27,26 @@ pub fn native_behind(program: &Path) -> Option<Native> {
     };
     let processor = if ARCH == "aarch64" { "arm64" } else { "x64" };
     // As Node resolves a dependency. Older versions have every platform's binary in the package itself.
-    let dependency = Path::new("node_modules").join("@openai").join(format!("codex-{system}-{processor}"));
-    let packages = package.ancestors().map(|folder| folder.join(&dependency)).chain([package.to_path_buf()]);
-    packages.map(|package| package.join("vendor").join(format!("{ARCH}-{triple}"))).find_map(|vendor| {
-        [("bin", "codex-path"), ("codex", "path")].into_iter().find_map(|(programs, helpers)| {
-            let path = vendor.join(programs).join(format!("codex{EXE_SUFFIX}"));
-            path.is_file().then(|| Native { path, helpers: vendor.join(helpers) })
+    let dependency = Path::new("node_modules")
+        .join("@openai")
+        .join(format!("codex-{system}-{processor}"));
+    let packages = package
+        .ancestors()
+        .map(|folder| folder.join(&dependency))
+        .chain([package.to_path_buf()]);
+    packages
+        .map(|package| package.join("vendor").join(format!("{ARCH}-{triple}")))
+        .find_map(|vendor| {
+            [("bin", "codex-path"), ("codex", "path")]
+                .into_iter()
+                .find_map(|(programs, helpers)| {
+                    let path = vendor.join(programs).join(format!("codex{EXE_SUFFIX}"));
+                    path.is_file().then(|| Native {
+                        path,
+                        helpers: vendor.join(helpers),
+                    })
+                })
         })
-    })
 }
 
 /// The launcher that a generated shim starts: `codex.cmd` on Windows, or pnpm's shell script.
@@ -42,9 +57,12 @@ fn shim_target(shim: &Path) -> Option<PathBuf> {
         return None;
     }
     let text = fs::read_to_string(&shim).ok()?;
-    let call =
-        pattern(r#"(?:"%_prog%"|node(?:\.exe)?"?) +"(?:%dp0%|%~dp0|\$basedir)[\\/]([^"]+codex\.js)" (?:%\*|"\$@")"#);
-    let is_generated = ["find_dp0", "NODE_PATH"].iter().any(|sign| text.contains(sign));
+    let call = pattern(
+        r#"(?:"%_prog%"|node(?:\.exe)?"?) +"(?:%dp0%|%~dp0|\$basedir)[\\/]([^"]+codex\.js)" (?:%\*|"\$@")"#,
+    );
+    let is_generated = ["find_dp0", "NODE_PATH"]
+        .iter()
+        .any(|sign| text.contains(sign));
     let relative = call.captures(&text).filter(|_| is_generated)?[1].replace('\\', "/");
     Some(shim.parent()?.join(relative))
 }

@@ -22,20 +22,37 @@ pub fn spawn(mut command: Command) -> io::Result<Tree> {
 
     // A group that touches the editor's terminal is stopped as a whole, and a stopped guard is none.
     let guard = CommandWrap::with_new("/bin/sh", |guard| {
-        guard.args(["-c", "trap '' HUP TERM TTIN TTOU; read _; kill -s KILL 0"]).env_clear().current_dir("/");
-        guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        guard
+            .args(["-c", "trap '' HUP TERM TTIN TTOU; read _; kill -s KILL 0"])
+            .env_clear()
+            .current_dir("/");
+        guard
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
     })
     .wrap(process_wrap::tokio::ProcessGroup::leader())
     .spawn()?;
-    let group = guard.id().and_then(|id| i32::try_from(id).ok()).ok_or(io::ErrorKind::NotFound)?;
+    let group = guard
+        .id()
+        .and_then(|id| i32::try_from(id).ok())
+        .ok_or(io::ErrorKind::NotFound)?;
     command.process_group(group);
-    Ok(Tree { child: CommandWrap::from(command).wrap(KillOnDrop).spawn()?, guard: Some(guard) })
+    Ok(Tree {
+        child: CommandWrap::from(command).wrap(KillOnDrop).spawn()?,
+        guard: Some(guard),
+    })
 }
 
 /// An interactive shell gets a session of its own, or it would fight for the terminal that the editor came from.
 #[cfg(unix)]
 pub fn spawn_shell(command: Command) -> io::Result<Tree> {
-    Ok(Tree { child: CommandWrap::from(command).wrap(process_wrap::tokio::ProcessSession).spawn()?, guard: None })
+    Ok(Tree {
+        child: CommandWrap::from(command)
+            .wrap(process_wrap::tokio::ProcessSession)
+            .spawn()?,
+        guard: None,
+    })
 }
 
 #[cfg(windows)]
@@ -48,7 +65,11 @@ pub fn spawn(command: Command) -> io::Result<Tree> {
 
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
     let mut command = CommandWrap::from(command);
-    let child = command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(KillOnDrop).wrap(JobObject).spawn()?;
+    let child = command
+        .wrap(CreationFlags(CREATE_NO_WINDOW))
+        .wrap(KillOnDrop)
+        .wrap(JobObject)
+        .spawn()?;
     Ok(Tree { child, guard: None })
 }
 

@@ -31,7 +31,11 @@ pub async fn redirects_exec(program: &Program) -> bool {
 }
 
 /// A `-c` after `exec` makes an older Codex drop all of ours. Then it does not notice that one of them is nonsense.
-pub async fn check_overrides(program: &Program, version: &Version, project: &Path) -> Result<(), Error> {
+pub async fn check_overrides(
+    program: &Program,
+    version: &Version,
+    project: &Path,
+) -> Result<(), Error> {
     const KEY: &str = "sandbox_mode";
     const NONSENSE: &str = "godex-probe";
     if *version >= MERGES_OVERRIDES {
@@ -39,7 +43,14 @@ pub async fn check_overrides(program: &Program, version: &Version, project: &Pat
     }
     let mut settings = Settings::safe();
     settings.set(KEY, NONSENSE);
-    match Process::output(settings.command(program, version, project, &["exec", "--skip-git-repo-check", "-"])).await {
+    match Process::output(settings.command(
+        program,
+        version,
+        project,
+        &["exec", "--skip-git-repo-check", "-"],
+    ))
+    .await
+    {
         Err(Error::Exited(reason)) if reason.contains(NONSENSE) => Ok(()),
         Ok(_) | Err(Error::Exited(_)) => Err(Error::Displaced(KEY)),
         Err(error) => Err(error),
@@ -50,7 +61,12 @@ pub async fn check_overrides(program: &Program, version: &Version, project: &Pat
 pub async fn has_key_variable(rpc: &Rpc, project: &Path) -> bool {
     // By its whole path, so that no file in the project can stand in for it.
     let command = if cfg!(windows) {
-        json!([env::var("COMSPEC").ok(), "/d", "/c", format!("if defined {KEY_VARIABLE} (exit 0) else (exit 1)")])
+        json!([
+            env::var("COMSPEC").ok(),
+            "/d",
+            "/c",
+            format!("if defined {KEY_VARIABLE} (exit 0) else (exit 1)")
+        ])
     } else {
         json!(["/bin/sh", "-c", format!("test -n \"${KEY_VARIABLE}\"")])
     };
@@ -60,5 +76,8 @@ pub async fn has_key_variable(rpc: &Rpc, project: &Path) -> bool {
         rpc.call("process/spawn", parameters).await.ok()?;
         timeout(PATIENCE, news.recv()).await.ok()??["params"]["exitCode"].as_i64()
     };
-    exit_code.await.map_or_else(|| env::var_os(KEY_VARIABLE).is_some_and(|key| !key.is_empty()), |code| code == 0)
+    exit_code.await.map_or_else(
+        || env::var_os(KEY_VARIABLE).is_some_and(|key| !key.is_empty()),
+        |code| code == 0,
+    )
 }

@@ -52,8 +52,15 @@ enum Turn {
 }
 
 impl Thread {
-    pub(super) async fn open(server: &Arc<Server>, launch: &Launch, options: &Options) -> Result<Self, Error> {
-        let (web_search, default_model) = (options.web_search(launch), server.setup.default_model(launch));
+    pub(super) async fn open(
+        server: &Arc<Server>,
+        launch: &Launch,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let (web_search, default_model) = (
+            options.web_search(launch),
+            server.setup.default_model(launch),
+        );
         let mut config = json!({"web_search": web_search.name(), "service_tier": options.tier()});
         if !options.effort.is_empty() {
             config["model_reasoning_effort"] = json!(options.effort);
@@ -61,8 +68,7 @@ impl Thread {
         // Under a name that a config could know, its own entries would be merged into the profile.
         let (denied, profile) = (rules_file(&server.setup), server.scratch.name());
         if let Some(file) = &denied {
-            config["permissions"] =
-                json!({&profile: {"filesystem": {":root": "read", file.to_string_lossy(): "deny"}}});
+            config["permissions"] = json!({&profile: {"filesystem": {":root": "read", file.to_string_lossy(): "deny"}}});
         }
         let parameters = json!({
             "cwd": launch.project.to_string_lossy(),
@@ -76,7 +82,9 @@ impl Thread {
             "config": config,
         });
         let opened = server.rpc.call("thread/start", parameters).await?;
-        let id = opened["thread"]["id"].as_str().ok_or_else(|| Error::Protocol("no thread.".into()))?;
+        let id = opened["thread"]["id"]
+            .as_str()
+            .ok_or_else(|| Error::Protocol("no thread.".into()))?;
         let thread = Self {
             server: Arc::downgrade(server),
             runtime: Handle::current(),
@@ -90,9 +98,12 @@ impl Thread {
         };
         let sandbox = &opened["sandbox"];
         let is_read_only = sandbox["type"] == "readOnly" && sandbox["networkAccess"] != true;
-        let is_confined = thread.denied.is_none() || opened["activePermissionProfile"]["id"] == profile;
+        let is_confined =
+            thread.denied.is_none() || opened["activePermissionProfile"]["id"] == profile;
         if !is_read_only || !is_confined || opened["approvalPolicy"] != "never" {
-            return Err(Error::Protocol("it did not confirm a read-only thread.".into()));
+            return Err(Error::Protocol(
+                "it did not confirm a read-only thread.".into(),
+            ));
         }
         Ok(thread)
     }
@@ -105,20 +116,34 @@ impl Thread {
         let family = |options| setup.models.families.get(self.model(options)?);
         self.web_search == options.web_search(launch)
             && self.denied == rules_file(setup)
-            && self.last.as_ref().is_none_or(|last| family(last) == family(options))
-            && self.server.upgrade().is_some_and(|server| server.suits(setup))
+            && self
+                .last
+                .as_ref()
+                .is_none_or(|last| family(last) == family(options))
+            && self
+                .server
+                .upgrade()
+                .is_some_and(|server| server.suits(setup))
     }
 
     fn model<'a>(&'a self, options: &'a Options) -> Option<&'a String> {
         options.model.as_ref().or(self.default_model.as_ref())
     }
 
-    pub async fn run(&mut self, options: &Options, images: &[PathBuf], mut progress: Progress<'_>) -> Outcome {
-        let Some(server) = self.server.upgrade() else { return Outcome::NotStarted(Error::Unresponsive.to_string()) };
-        let (parameters, _scratch) = match self.parameters(&server, options, images, progress.prompt) {
-            Ok(prepared) => prepared,
-            Err(error) => return Outcome::Ran(Err(error)),
+    pub async fn run(
+        &mut self,
+        options: &Options,
+        images: &[PathBuf],
+        mut progress: Progress<'_>,
+    ) -> Outcome {
+        let Some(server) = self.server.upgrade() else {
+            return Outcome::NotStarted(Error::Unresponsive.to_string());
         };
+        let (parameters, _scratch) =
+            match self.parameters(&server, options, images, progress.prompt) {
+                Ok(prepared) => prepared,
+                Err(error) => return Outcome::Ran(Err(error)),
+            };
         let mut notifications = server.rpc.listen(&self.id);
         self.turn = Turn::Requested(server.rpc.send("turn/start", parameters));
         let (before, mut has_started) = (self.total, false);
@@ -148,7 +173,11 @@ impl Thread {
                 () = &mut limit, if !has_started => break server.rpc.stop(),
             }
         };
-        if has_started { Outcome::Ran(Err(error)) } else { Outcome::NotStarted(error.to_string()) }
+        if has_started {
+            Outcome::Ran(Err(error))
+        } else {
+            Outcome::NotStarted(error.to_string())
+        }
     }
 
     fn parameters(
@@ -159,14 +188,19 @@ impl Thread {
         prompt: &str,
     ) -> Result<(Value, Option<Scratch>), Error> {
         let mut input = Vec::new();
-        let mut scratch = (!images.is_empty()).then(|| Scratch::new(&server.setup.program)).transpose()?;
+        let mut scratch = (!images.is_empty())
+            .then(|| Scratch::new(&server.setup.program))
+            .transpose()?;
         if let Some(scratch) = &mut scratch {
             for image in images {
                 input.push(json!({"type": "localImage", "path": scratch.copy_image(image)?.to_string_lossy()}));
             }
         }
         input.push(json!({"type": "text", "text": prompt}));
-        let schema = options.schema.map(serde_json::from_str::<Value>).transpose();
+        let schema = options
+            .schema
+            .map(serde_json::from_str::<Value>)
+            .transpose();
         let parameters = json!({
             "threadId": self.id,
             "input": input,
@@ -181,23 +215,48 @@ impl Thread {
     /// Whether the turn has completed. Skips whatever it does not know.
     fn read(&mut self, notification: &Value, progress: &mut Progress) -> Result<bool, Error> {
         let parameters = &notification["params"];
-        let text = |pointer| parameters.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+        let text = |pointer| {
+            parameters
+                .pointer(pointer)
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+        };
         let error = |message, details| format!("{} {}", text(message), text(details));
-        match (notification["method"].as_str().unwrap_or_default(), text("/item/type")) {
+        match (
+            notification["method"].as_str().unwrap_or_default(),
+            text("/item/type"),
+        ) {
             ("item/started", "commandExecution") => progress.command(text("/item/command")),
-            ("item/started" | "item/completed", "webSearch") => progress.web_search(text("/item/query")),
+            ("item/started" | "item/completed", "webSearch") => {
+                progress.web_search(text("/item/query"))
+            }
             ("item/completed", "reasoning") => {
-                let parts = parameters["item"]["summary"].as_array().into_iter().flatten();
-                progress.reasoning(&parts.filter_map(Value::as_str).collect::<Vec<_>>().join("\n"));
+                let parts = parameters["item"]["summary"]
+                    .as_array()
+                    .into_iter()
+                    .flatten();
+                progress.reasoning(
+                    &parts
+                        .filter_map(Value::as_str)
+                        .collect::<Vec<_>>()
+                        .join("\n"),
+                );
             }
             ("item/started", "agentMessage") => progress.message_started(text("/item/phase")),
             ("item/agentMessage/delta", _) => progress.delta(text("/delta"))?,
-            ("item/completed", "agentMessage") => progress.message(text("/item/phase"), text("/item/text")),
+            ("item/completed", "agentMessage") => {
+                progress.message(text("/item/phase"), text("/item/text"))
+            }
             ("error", _) if parameters["willRetry"] == true => {
                 progress.retrying(&error("/error/message", "/error/additionalDetails"))?;
             }
             ("thread/tokenUsage/updated", _) => {
-                let names = ["inputTokens", "cachedInputTokens", "outputTokens", "reasoningOutputTokens"];
+                let names = [
+                    "inputTokens",
+                    "cachedInputTokens",
+                    "outputTokens",
+                    "reasoningOutputTokens",
+                ];
                 self.total = Usage::read(&parameters["tokenUsage"]["total"], names);
             }
             (TOO_LONG, _) => return Err(Error::LineTooLong),
@@ -206,7 +265,10 @@ impl Thread {
                 return match text("/turn/status") {
                     "completed" => Ok(true),
                     "interrupted" => Err(Error::Failed("the turn was interrupted.".into())),
-                    _ => Err(Error::from_failure(&error("/turn/error/message", "/turn/error/additionalDetails"))),
+                    _ => Err(Error::from_failure(&error(
+                        "/turn/error/message",
+                        "/turn/error/additionalDetails",
+                    ))),
                 };
             }
             _ => {}
@@ -218,7 +280,9 @@ impl Thread {
 impl Turn {
     /// Waits for the answer to `turn/start`. `None` means that there will be none. Safe to cancel.
     async fn accepted(&mut self) -> Option<Result<(), Error>> {
-        let Self::Requested(answer) = self else { return None };
+        let Self::Requested(answer) = self else {
+            return None;
+        };
         let answer = answer.await.ok();
         *self = match &answer {
             Some(Ok(started)) => Self::Running(started["turn"]["id"].clone()),
@@ -230,7 +294,11 @@ impl Turn {
 
 impl Drop for Thread {
     fn drop(&mut self) {
-        let (server, id, mut turn) = (self.server.clone(), self.id.clone(), std::mem::take(&mut self.turn));
+        let (server, id, mut turn) = (
+            self.server.clone(),
+            self.id.clone(),
+            std::mem::take(&mut self.turn),
+        );
         // The task holds the server only while it writes, so that it never keeps a stopped one alive.
         let call = async move |method, parameters| {
             let answer = server.upgrade()?.rpc.send(method, parameters);
@@ -241,8 +309,10 @@ impl Drop for Thread {
             if let Turn::Running(turn) = turn {
                 // For a moment after accepting a turn, the server denies that one is running.
                 let (interrupt, start) = (json!({"threadId": id, "turnId": turn}), Instant::now());
-                while matches!(call("turn/interrupt", interrupt.clone()).await, Some(Err(_)))
-                    && start.elapsed() < PATIENCE
+                while matches!(
+                    call("turn/interrupt", interrupt.clone()).await,
+                    Some(Err(_))
+                ) && start.elapsed() < PATIENCE
                 {
                     sleep(Duration::from_millis(20) + start.elapsed() / 4).await;
                 }

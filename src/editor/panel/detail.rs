@@ -14,7 +14,8 @@ use godot::classes::scroll_container::ScrollMode;
 use godot::classes::text_edit::LineWrappingMode;
 use godot::classes::texture_rect::StretchMode;
 use godot::classes::{
-    Button, DisplayServer, HBoxContainer, HFlowContainer, HSplitContainer, ScrollContainer, TextureRect, VBoxContainer,
+    Button, DisplayServer, HBoxContainer, HFlowContainer, HSplitContainer, ScrollContainer,
+    TextureRect, VBoxContainer,
 };
 use godot::prelude::*;
 
@@ -29,8 +30,18 @@ const SHOWN_LINES: usize = 2_000;
 const SHOWN_BLOCKS: usize = 100;
 
 const BUTTONS: [(Action, &str, &str, &str); 6] = [
-    (Action::Accept, "Accept", "ImportCheck", "Apply this change as one undo step"),
-    (Action::Reject, "Reject", "Close", "Leave the script as it is"),
+    (
+        Action::Accept,
+        "Accept",
+        "ImportCheck",
+        "Apply this change as one undo step",
+    ),
+    (
+        Action::Reject,
+        "Reject",
+        "Close",
+        "Leave the script as it is",
+    ),
     (Action::Cancel, "Cancel", "Stop", "Stop this request"),
     (Action::Copy, "Copy", "ActionCopy", "Copy the answer"),
     (Action::Retry, "", "Reload", "Ask again"),
@@ -48,14 +59,27 @@ pub struct Detail {
 }
 
 impl Detail {
-    pub fn new(parent: &mut Gd<HSplitContainer>, inbox: &Inbox, shortcuts: &Shortcuts, panel: Gd<Node>) -> Self {
+    pub fn new(
+        parent: &mut Gd<HSplitContainer>,
+        inbox: &Inbox,
+        shortcuts: &Shortcuts,
+        panel: Gd<Node>,
+    ) -> Self {
         let mut column = add(parent, expanded(VBoxContainer::new_alloc()));
-        let (mut bar, subject) = (add(&mut column, HFlowContainer::new_alloc()), Rc::new(Cell::new(0)));
+        let (mut bar, subject) = (
+            add(&mut column, HFlowContainer::new_alloc()),
+            Rc::new(Cell::new(0)),
+        );
         let buttons = BUTTONS.map(|(action, text, icon, tooltip)| {
             let subject = Rc::clone(&subject);
             let mut button = add(
                 &mut bar,
-                button(text, icon, tooltip, &inbox.callable(move || Event::ActOn(action, subject.get()))),
+                button(
+                    text,
+                    icon,
+                    tooltip,
+                    &inbox.callable(move || Event::ActOn(action, subject.get())),
+                ),
             );
             button.set_shortcut(shortcuts.get(action));
             button.set_shortcut_context(&panel);
@@ -63,40 +87,74 @@ impl Detail {
         });
         let mut sent = add(
             &mut bar,
-            button("", "GuiVisibilityVisible", "See exactly what was sent", &inbox.callable(|| Event::PanelChanged)),
+            button(
+                "",
+                "GuiVisibilityVisible",
+                "See exactly what was sent",
+                &inbox.callable(|| Event::PanelChanged),
+            ),
         );
         sent.set_toggle_mode(true);
         let mut scroll = add(&mut column, expanded(ScrollContainer::new_alloc()));
         scroll.set_horizontal_scroll_mode(ScrollMode::DISABLED);
         scroll.set_follow_focus(true);
-        Self { bar, buttons: buttons.into(), sent, scroll, body: None, subject }
+        Self {
+            bar,
+            buttons: buttons.into(),
+            sent,
+            scroll,
+            body: None,
+            subject,
+        }
     }
 
     /// Gives the keyboard to the first button, if there is one.
     pub fn focus(&mut self) -> bool {
-        let first = self.buttons.iter_mut().find(|(_, button)| button.is_visible_in_tree());
+        let first = self
+            .buttons
+            .iter_mut()
+            .find(|(_, button)| button.is_visible_in_tree());
         first.map(|(_, button)| button.grab_focus()).is_some()
     }
 
-    pub fn show_request(&mut self, View { entry, rows, allows }: &View) {
+    pub fn show_request(
+        &mut self,
+        View {
+            entry,
+            rows,
+            allows,
+        }: &View,
+    ) {
         if self.subject.replace(entry.id) != entry.id {
             self.sent.set_pressed_no_signal(false);
         }
         self.bar.show();
-        self.buttons.iter_mut().for_each(|(action, button)| button.set_visible(allows(*action)));
+        self.buttons
+            .iter_mut()
+            .for_each(|(action, button)| button.set_visible(allows(*action)));
         self.sent.set_visible(!entry.sent.is_empty());
         if self.sent.is_pressed() {
-            let Some(mut body) = self.fresh_body((entry.id, &entry.sent)) else { return };
+            let Some(mut body) = self.fresh_body((entry.id, &entry.sent)) else {
+                return;
+            };
             let mut view = add(&mut body, widgets::code(&entry.transcript(), false));
             return view.set_line_wrapping_mode(LineWrappingMode::BOUNDARY);
         }
-        let Some(mut body) = self.fresh_body((entry.id, entry.status.name(), &entry.message, &entry.notes, rows))
-        else {
+        let Some(mut body) = self.fresh_body((
+            entry.id,
+            entry.status.name(),
+            &entry.message,
+            &entry.notes,
+            rows,
+        )) else {
             return;
         };
         let status = entry.status.name();
         let heading = Run::Strong(format!("{}{}. ", status[..1].to_uppercase(), &status[1..]));
-        add(&mut body, prose(&[heading, Run::Plain(entry.message.clone())], None));
+        add(
+            &mut body,
+            prose(&[heading, Run::Plain(entry.message.clone())], None),
+        );
         for note in &entry.notes {
             add(&mut body, plain(note, Some(Tone::Warning)));
         }
@@ -106,36 +164,73 @@ impl Detail {
             add_diff(&mut body, rows)
         }
         if !entry.is_running() && !entry.attempts.is_empty() {
-            add(&mut body, plain(&format!("{} · {}", entry.path, entry.metrics()), Some(Tone::Faint)));
+            add(
+                &mut body,
+                plain(
+                    &format!("{} · {}", entry.path, entry.metrics()),
+                    Some(Tone::Faint),
+                ),
+            );
         }
     }
 
     pub fn show_setup(&mut self, findings: &[Finding]) {
         self.bar.hide();
-        let Some(mut body) = self.fresh_body(("setup", findings)) else { return };
+        let Some(mut body) = self.fresh_body(("setup", findings)) else {
+            return;
+        };
         if findings.is_empty() {
             add(&mut body, plain("Checking the set-up…", Some(Tone::Faint)));
         }
-        for Finding { subject, text, is_fine } in findings {
+        for Finding {
+            subject,
+            text,
+            is_fine,
+        } in findings
+        {
             let mut row = add(&mut body, HBoxContainer::new_alloc());
             let mut icon = add(&mut row, TextureRect::new_alloc());
-            icon.set_texture(if *is_fine { Tone::Good } else { Tone::Bad }.icon().as_ref());
+            icon.set_texture(
+                if *is_fine { Tone::Good } else { Tone::Bad }
+                    .icon()
+                    .as_ref(),
+            );
             icon.set_stretch_mode(StretchMode::KEEP_CENTERED);
-            add(&mut row, expanded(prose(&[Run::Strong(format!("{subject}: ")), Run::Plain(text.clone())], None)));
+            add(
+                &mut row,
+                expanded(prose(
+                    &[
+                        Run::Strong(format!("{subject}: ")),
+                        Run::Plain(text.clone()),
+                    ],
+                    None,
+                )),
+            );
         }
     }
 
     pub fn show_welcome(&mut self, shortcuts: &Shortcuts) {
         self.bar.hide();
-        let Some(mut body) = self.fresh_body("welcome") else { return };
+        let Some(mut body) = self.fresh_body("welcome") else {
+            return;
+        };
         for (keys, meaning) in [
             ("#I prompt /#", "writes new code."),
             ("#F prompt /#", "rewrites the function below."),
             ("#R prompt /#", "revises the nearest result."),
             ("#A question /#", "answers here."),
-            (&shortcuts.name(Action::Run), "fixes the selection or the function."),
+            (
+                &shortcuts.name(Action::Run),
+                "fixes the selection or the function.",
+            ),
         ] {
-            add(&mut body, prose(&[Run::Code(keys.into()), Run::Plain(format!("  {meaning}"))], None));
+            add(
+                &mut body,
+                prose(
+                    &[Run::Code(keys.into()), Run::Plain(format!("  {meaning}"))],
+                    None,
+                ),
+            );
         }
     }
 
@@ -143,18 +238,44 @@ impl Detail {
     fn fresh_body(&mut self, content: impl Hash) -> Option<Gd<VBoxContainer>> {
         let mut hasher = DefaultHasher::new();
         content.hash(&mut hasher);
-        if self.body.as_ref().is_some_and(|(shown, _)| *shown == hasher.finish()) {
+        if self
+            .body
+            .as_ref()
+            .is_some_and(|(shown, _)| *shown == hasher.finish())
+        {
             return None;
         }
-        self.body.take().into_iter().for_each(|(_, body)| body.free());
+        self.body
+            .take()
+            .into_iter()
+            .for_each(|(_, body)| body.free());
         self.scroll.set_v_scroll(0);
-        Some(self.body.insert((hasher.finish(), add(&mut self.scroll, expanded(VBoxContainer::new_alloc())))).1.clone())
+        Some(
+            self.body
+                .insert((
+                    hasher.finish(),
+                    add(&mut self.scroll, expanded(VBoxContainer::new_alloc())),
+                ))
+                .1
+                .clone(),
+        )
     }
 }
 
 fn add_answer(body: &mut Gd<VBoxContainer>, entry: &Entry) {
     if entry.intent.mode != Mode::Ask && !entry.answer.is_empty() {
-        add(body, widgets::code(&entry.answer.lines().take(SHOWN_LINES).collect::<Vec<_>>().join("\n"), true));
+        add(
+            body,
+            widgets::code(
+                &entry
+                    .answer
+                    .lines()
+                    .take(SHOWN_LINES)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+                true,
+            ),
+        );
         return;
     }
     for block in markdown::read(&entry.answer).into_iter().take(SHOWN_BLOCKS) {
@@ -163,8 +284,9 @@ fn add_answer(body: &mut Gd<VBoxContainer>, entry: &Entry) {
             Block::Code(code) => {
                 let mut row = add(body, HBoxContainer::new_alloc());
                 add(&mut row, widgets::code(&code, true)).set_h_size_flags(SizeFlags::EXPAND_FILL);
-                let copy =
-                    Callable::from_linked_fn("godex", &row, move |_| DisplayServer::singleton().clipboard_set(&code));
+                let copy = Callable::from_linked_fn("godex", &row, move |_| {
+                    DisplayServer::singleton().clipboard_set(&code)
+                });
                 add(&mut row, button("", "ActionCopy", "Copy this code", &copy))
                     .set_v_size_flags(SizeFlags::SHRINK_BEGIN);
             }
@@ -182,16 +304,33 @@ fn add_diff(body: &mut Gd<VBoxContainer>, rows: &[Row]) {
         }
     }
     let shown: Vec<_> = rows.iter().take(SHOWN_LINES).map(parts).collect();
-    let mut view = add(body, widgets::code(&shown.iter().map(|(text, ..)| *text).collect::<Vec<_>>().join("\n"), true));
+    let mut view = add(
+        body,
+        widgets::code(
+            &shown
+                .iter()
+                .map(|(text, ..)| *text)
+                .collect::<Vec<_>>()
+                .join("\n"),
+            true,
+        ),
+    );
     let gutter = view.get_gutter_count();
     view.add_gutter();
     view.set_gutter_width(gutter, crate::theme::scaled(16.0) as i32);
     for (line, (_, sign, tone)) in (0..).zip(shown) {
         view.set_line_gutter_text(line, gutter, sign);
         view.set_line_gutter_item_color(line, gutter, tone.unwrap_or(Tone::Faint).color());
-        tone.into_iter().for_each(|tone| view.set_line_background_color(line, tone.color().with_alpha(0.16)));
+        tone.into_iter()
+            .for_each(|tone| view.set_line_background_color(line, tone.color().with_alpha(0.16)));
     }
     if rows.len() > SHOWN_LINES {
-        add(body, plain(&format!("{} more lines are not shown.", rows.len() - SHOWN_LINES), Some(Tone::Faint)));
+        add(
+            body,
+            plain(
+                &format!("{} more lines are not shown.", rows.len() - SHOWN_LINES),
+                Some(Tone::Faint),
+            ),
+        );
     }
 }

@@ -16,8 +16,12 @@ use crate::inbox::{Event, Inbox, Listen};
 use crate::theme::{self, Tone};
 
 /// Each column's title, share of the spare width, and least width.
-const COLUMNS: [(&str, i32, f32); 4] =
-    [("Request", 3, 90.0), ("Model", 2, 50.0), ("Time", 0, 58.0), ("Tokens", 0, 60.0)];
+const COLUMNS: [(&str, i32, f32); 4] = [
+    ("Request", 3, 90.0),
+    ("Model", 2, 50.0),
+    ("Time", 0, 58.0),
+    ("Tokens", 0, 60.0),
+];
 
 pub struct List {
     tree: Gd<Tree>,
@@ -49,15 +53,30 @@ impl List {
         tree.create_item();
         let source = tree.clone();
         tree.listen("item_selected", &inbox.callable(|| Event::PanelChanged));
-        let jump = move || selected(&source).map_or(Event::PanelChanged, |id| Event::ActOn(Action::Jump, id));
+        let jump = move || {
+            selected(&source).map_or(Event::PanelChanged, |id| Event::ActOn(Action::Jump, id))
+        };
         tree.listen("item_activated", &inbox.callable(jump));
         let mut footer = add(&mut column, HBoxContainer::new_alloc());
         let mut totals = add(&mut footer, expanded(Label::new_alloc()));
-        add(&mut footer, button("Set-up", "Tools", "Check the set-up", &inbox.callable(|| Event::Act(Action::Setup))));
+        add(
+            &mut footer,
+            button(
+                "Set-up",
+                "Tools",
+                "Check the set-up",
+                &inbox.callable(|| Event::Act(Action::Setup)),
+            ),
+        );
         totals.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
         totals.set_mouse_filter(godot::classes::control::MouseFilter::PASS);
         totals.add_theme_color_override("font_color", Tone::Faint.color());
-        Self { tree, totals, items: HashMap::new(), chosen: None }
+        Self {
+            tree,
+            totals,
+            items: HashMap::new(),
+            chosen: None,
+        }
     }
 
     /// The request that the user has picked since the last render.
@@ -70,12 +89,17 @@ impl List {
     }
 
     pub fn render(&mut self, views: &[View], chosen: Option<u64>, totals: &Totals) {
-        let forgotten = self.items.extract_if(|id, _| views.iter().all(|view| view.entry.id != *id));
+        let forgotten = self
+            .items
+            .extract_if(|id, _| views.iter().all(|view| view.entry.id != *id));
         forgotten.for_each(|(_, item)| item.free());
         for View { entry, .. } in views {
             let is_new = !self.items.contains_key(&entry.id);
-            let Some(mut item) =
-                self.items.get(&entry.id).cloned().or_else(|| self.tree.create_item_ex().index(0).done())
+            let Some(mut item) = self
+                .items
+                .get(&entry.id)
+                .cloned()
+                .or_else(|| self.tree.create_item_ex().index(0).done())
             else {
                 continue;
             };
@@ -101,8 +125,15 @@ impl List {
 }
 
 fn fill(item: &mut Gd<TreeItem>, entry: &Entry) {
-    let model = entry.attempts.last().map(|choice| choice.name.clone()).unwrap_or_default();
-    let (time, tokens) = (format!("{:.1} s", entry.elapsed.as_secs_f32()), entry.usage.input + entry.usage.output);
+    let model = entry
+        .attempts
+        .last()
+        .map(|choice| choice.name.clone())
+        .unwrap_or_default();
+    let (time, tokens) = (
+        format!("{:.1} s", entry.elapsed.as_secs_f32()),
+        entry.usage.input + entry.usage.output,
+    );
     for (column, text) in (0..).zip([entry.title(), model, time, tokens.to_string()]) {
         item.set_text(column, &text);
     }
@@ -111,5 +142,9 @@ fn fill(item: &mut Gd<TreeItem>, entry: &Entry) {
 }
 
 fn selected(tree: &Gd<Tree>) -> Option<u64> {
-    tree.get_selected()?.get_metadata(0).try_to::<i64>().ok().map(|id| id as u64)
+    tree.get_selected()?
+        .get_metadata(0)
+        .try_to::<i64>()
+        .ok()
+        .map(|id| id as u64)
 }

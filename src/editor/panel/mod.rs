@@ -66,7 +66,10 @@ impl Panel {
         dock.set_available_layouts(DockLayout::HORIZONTAL | DockLayout::FLOATING);
         dock.set_dock_shortcut(shortcuts.get(Action::Panel));
         dock.set_custom_minimum_size(Vector2::new(0.0, theme::scaled(270.0)));
-        dock.listen("visibility_changed", &inbox.callable(|| Event::PanelChanged));
+        dock.listen(
+            "visibility_changed",
+            &inbox.callable(|| Event::PanelChanged),
+        );
         plugin.add_dock(&dock);
         let (inbox, shortcuts) = (inbox.clone(), shortcuts.clone());
         Self {
@@ -104,15 +107,24 @@ impl Panel {
 
     /// For a new theme.
     pub fn rebuild(&mut self) {
-        self.controls.take().into_iter().for_each(|controls| controls.root.free());
+        self.controls
+            .take()
+            .into_iter()
+            .for_each(|controls| controls.root.free());
     }
 
     pub fn render(&mut self, views: &[View], totals: &Totals, catalog: Option<&Catalog>) {
-        let controls = self.controls.get_or_insert_with(|| Controls::new(&mut self.dock, &self.inbox, &self.shortcuts));
+        let controls = self
+            .controls
+            .get_or_insert_with(|| Controls::new(&mut self.dock, &self.inbox, &self.shortcuts));
         self.page = controls.list.take_choice().map_or(self.page, Page::Request);
-        let chosen = views.iter().find(|view| Page::Request(view.entry.id) == self.page);
+        let chosen = views
+            .iter()
+            .find(|view| Page::Request(view.entry.id) == self.page);
         controls.pickers.render(catalog);
-        controls.list.render(views, chosen.map(|view| view.entry.id), totals);
+        controls
+            .list
+            .render(views, chosen.map(|view| view.entry.id), totals);
         match chosen {
             Some(view) => controls.detail.show_request(view),
             None if self.page == Page::Setup => controls.detail.show_setup(&self.findings),
@@ -129,7 +141,10 @@ impl Panel {
             self.dock.make_visible();
             // The script gets shorter, and the line being typed on must not end up behind the panel.
             if let Some((_, edit)) = tab::current().filter(|(_, edit)| edit.has_focus()) {
-                let (mut tree, keep_caret) = (self.dock.get_tree(), edit.callable("adjust_viewport_to_caret"));
+                let (mut tree, keep_caret) = (
+                    self.dock.get_tree(),
+                    edit.callable("adjust_viewport_to_caret"),
+                );
                 tree.connect_flags(
                     "process_frame",
                     &keep_caret.bind(vslice![0]),
@@ -146,7 +161,12 @@ impl Controls {
         let pickers = Pickers::new(&mut root);
         let mut split = add(&mut root, expanded(HSplitContainer::new_alloc()));
         let list = List::new(&mut split, inbox);
-        Self { detail: Detail::new(&mut split, inbox, shortcuts, dock.clone().upcast()), root, pickers, list }
+        Self {
+            detail: Detail::new(&mut split, inbox, shortcuts, dock.clone().upcast()),
+            root,
+            pickers,
+            list,
+        }
     }
 }
 

@@ -3,7 +3,9 @@
 use godex::markdown::Run;
 use godot::classes::control::SizeFlags;
 use godot::classes::node::AutoTranslateMode;
-use godot::classes::{Button, ClassDb, CodeEdit, Control, EditorInterface, GDScriptSyntaxHighlighter, RichTextLabel};
+use godot::classes::{
+    Button, ClassDb, CodeEdit, Control, EditorInterface, GDScriptSyntaxHighlighter, RichTextLabel,
+};
 use godot::prelude::*;
 
 use crate::inbox::Listen;
@@ -12,8 +14,14 @@ use crate::theme::{self, Tone};
 /// A longer view scrolls by itself, and so lays out only what is in sight.
 const FITTED_LINES: usize = 200;
 
-pub fn add<Parent: Inherits<Node>, Child: Inherits<Node>>(parent: &mut Gd<Parent>, child: Gd<Child>) -> Gd<Child> {
-    parent.clone().upcast::<Node>().add_child(&child.clone().upcast::<Node>());
+pub fn add<Parent: Inherits<Node>, Child: Inherits<Node>>(
+    parent: &mut Gd<Parent>,
+    child: Gd<Child>,
+) -> Gd<Child> {
+    parent
+        .clone()
+        .upcast::<Node>()
+        .add_child(&child.clone().upcast::<Node>());
     child
 }
 
@@ -42,17 +50,22 @@ pub fn prose(runs: &[Run], tone: Option<Tone>) -> Gd<RichTextLabel> {
     label.set_context_menu_enabled(true);
     label.set_auto_translate_mode(AutoTranslateMode::DISABLED);
     label.add_theme_stylebox_override("normal", &godot::classes::StyleBoxEmpty::new_gd());
-    tone.into_iter().for_each(|tone| label.push_color(tone.color()));
+    tone.into_iter()
+        .for_each(|tone| label.push_color(tone.color()));
     for run in runs {
         label.push_context();
         let text = match run {
             Run::Plain(text) => text,
             Run::Strong(text) => {
-                theme::font("bold").into_iter().for_each(|font| label.push_font(&font));
+                theme::font("bold")
+                    .into_iter()
+                    .for_each(|font| label.push_font(&font));
                 text
             }
             Run::Code(text) => {
-                theme::font("source").into_iter().for_each(|font| label.push_font(&font));
+                theme::font("source")
+                    .into_iter()
+                    .for_each(|font| label.push_font(&font));
                 if let Some(topic) = help_topic(text) {
                     label.push_color(Tone::Busy.color());
                     label.push_meta(&topic.to_variant());
@@ -66,7 +79,10 @@ pub fn prose(runs: &[Run], tone: Option<Tone>) -> Gd<RichTextLabel> {
     let open_help = |arguments: &[&Variant]| {
         let mut editor = EditorInterface::singleton();
         editor.set_main_screen_editor("Script");
-        editor.get_script_editor().into_iter().for_each(|mut scripts| scripts.goto_help(&arguments[0].to_string()));
+        editor
+            .get_script_editor()
+            .into_iter()
+            .for_each(|mut scripts| scripts.goto_help(&arguments[0].to_string()));
     };
     let open_help = Callable::from_linked_fn("godex", &label, open_help);
     label.listen("meta_clicked", &open_help);
@@ -100,7 +116,8 @@ fn help_topic(code: &str) -> Option<String> {
     let name = code.split('(').next()?;
     let (class, member) = name.split_once('.').unwrap_or((name, ""));
     let classes = ClassDb::singleton();
-    let is_built_in = || (1..VariantType::MAX.ord()).any(|kind| godot::global::type_string(kind.into()) == class);
+    let is_built_in =
+        || (1..VariantType::MAX.ord()).any(|kind| godot::global::type_string(kind.into()) == class);
     if !classes.class_exists(class) {
         return is_built_in().then(|| format!("class_name:{class}"));
     }

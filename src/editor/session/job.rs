@@ -41,7 +41,10 @@ pub enum Phase {
     Gathering(Box<(Gathering, Order)>),
     Running(Task<Update>),
     Held(Box<Held>),
-    Landed { lineage: Box<Lineage>, thread: Option<Box<Thread>> },
+    Landed {
+        lineage: Box<Lineage>,
+        thread: Option<Box<Thread>>,
+    },
     Ended,
 }
 
@@ -84,11 +87,13 @@ impl Job {
     }
 
     pub fn has_caret(&self) -> bool {
-        self.place().is_some_and(|(tab, target)| target.touches(tab.caret_line()))
+        self.place()
+            .is_some_and(|(tab, target)| target.touches(tab.caret_line()))
     }
 
     pub fn is_intact(&self) -> bool {
-        self.tab().is_some_and(|tab| self.anchor.intact(&tab.document()).is_some())
+        self.tab()
+            .is_some_and(|tab| self.anchor.intact(&tab.document()).is_some())
     }
 
     /// True if asking for this would pay for the same answer twice.
@@ -104,7 +109,11 @@ impl Job {
             Action::Copy => !self.entry.answer.is_empty(),
             Action::Jump => self.tab().is_some(),
             // A result that has been revised since belongs to the later job.
-            Action::Retry if self.entry.status == Status::Applied && matches!(self.phase, Phase::Ended) => false,
+            Action::Retry
+                if self.entry.status == Status::Applied && matches!(self.phase, Phase::Ended) =>
+            {
+                false
+            }
             Action::Retry => !self.entry.is_running() && self.place().is_some(),
             _ => false,
         }
@@ -116,9 +125,13 @@ impl Job {
         // A message about text that the user has since worked on is in the way.
         let is_stale = self.is_shown
             && match self.summary_at {
-                Some(version) => self.tab().is_some_and(|tab| tab.edit.get_version() != version),
+                Some(version) => self
+                    .tab()
+                    .is_some_and(|tab| tab.edit.get_version() != version),
                 None => {
-                    matches!(self.phase, Phase::Ended | Phase::Landed { .. }) && self.has_caret() && !self.is_intact()
+                    matches!(self.phase, Phase::Ended | Phase::Landed { .. })
+                        && self.has_caret()
+                        && !self.is_intact()
                 }
             };
         if is_gone && self.entry.is_running() {
@@ -132,7 +145,9 @@ impl Job {
     /// Takes the job off the script, stopping or rejecting it if need be.
     pub fn dismiss(&mut self) {
         match self.phase {
-            Phase::Gathering(_) | Phase::Running(_) => self.end(Status::Cancelled, "Nothing was changed."),
+            Phase::Gathering(_) | Phase::Running(_) => {
+                self.end(Status::Cancelled, "Nothing was changed.")
+            }
             Phase::Held(_) => (self.phase, self.entry.status) = (Phase::Ended, Status::Rejected),
             Phase::Landed { .. } | Phase::Ended => {}
         }
@@ -156,7 +171,9 @@ impl Job {
 
     pub fn jump(&self) {
         let Some(tab) = self.tab() else { return };
-        let line = self.place().map_or(-1, |(_, target)| target.headline() as i32 + 1);
+        let line = self
+            .place()
+            .map_or(-1, |(_, target)| target.headline() as i32 + 1);
         let mut editor = EditorInterface::singleton();
         editor.set_main_screen_editor("Script");
         editor.edit_script_ex(&tab.script).line(line).done();
@@ -168,24 +185,43 @@ impl Job {
         let (tone, text) = match entry.status {
             Status::Running(_) => (Tone::Busy, entry.progress()),
             Status::Held(Hold::Review) => (Tone::Busy, format!("Ready: {}.", keys("accepts"))),
-            Status::Held(Hold::Conflict) => {
-                (Tone::Warning, format!("You edited this, so the answer waits: {}.", keys("applies it")))
-            }
-            Status::Held(Hold::Errors) => (Tone::Bad, format!("Does not compile: {}.", keys("applies it anyway"))),
+            Status::Held(Hold::Conflict) => (
+                Tone::Warning,
+                format!(
+                    "You edited this, so the answer waits: {}.",
+                    keys("applies it")
+                ),
+            ),
+            Status::Held(Hold::Errors) => (
+                Tone::Bad,
+                format!("Does not compile: {}.", keys("applies it anyway")),
+            ),
             Status::Applied if self.summary_at.is_none() => (Tone::Warning, entry.notes.join(" ")),
             Status::Declined => (Tone::Warning, format!("Declined: {}", entry.message)),
             status => (Tone::of(status), entry.message.clone()),
         };
         Some(Badge {
             anchor: Rc::clone(&self.anchor),
-            label: Label { tone, text, spinner: entry.is_running().then_some(entry.elapsed.as_secs_f32()) },
+            label: Label {
+                tone,
+                text,
+                spinner: entry.is_running().then_some(entry.elapsed.as_secs_f32()),
+            },
             is_tinted: matches!(entry.status, Status::Running(_) | Status::Held(_)),
             preview: answer::preview(&entry.stream),
         })
     }
 
     pub fn view(&self) -> View<'_> {
-        let rows = if let Phase::Held(held) = &self.phase { held.rows.as_slice() } else { &[] };
-        View { entry: &self.entry, rows, allows: Box::new(|action| self.allows(action)) }
+        let rows = if let Phase::Held(held) = &self.phase {
+            held.rows.as_slice()
+        } else {
+            &[]
+        };
+        View {
+            entry: &self.entry,
+            rows,
+            allows: Box::new(|action| self.allows(action)),
+        }
     }
 }

@@ -62,13 +62,23 @@ impl Session {
         let worker = Worker::new(project_root(), classes)?;
         keep_edited_context();
         settings::register(None);
-        let (inbox, shortcuts) = (Inbox::new(&mut plugin.clone().upcast()), Shortcuts::register());
+        let (inbox, shortcuts) = (
+            Inbox::new(&mut plugin.clone().upcast()),
+            Shortcuts::register(),
+        );
         let editor = EditorInterface::singleton();
-        if let (Some(scripts), Some(base)) = (editor.get_script_editor(), editor.get_base_control()) {
-            scripts.listen("editor_script_changed", &inbox.callable(|| Event::ScriptShown));
+        if let (Some(scripts), Some(base)) = (editor.get_script_editor(), editor.get_base_control())
+        {
+            scripts.listen(
+                "editor_script_changed",
+                &inbox.callable(|| Event::ScriptShown),
+            );
             base.listen("theme_changed", &inbox.callable(|| Event::ThemeChanged));
         }
-        settings::store().listen("settings_changed", &inbox.callable(|| Event::SettingsChanged));
+        settings::store().listen(
+            "settings_changed",
+            &inbox.callable(|| Event::SettingsChanged),
+        );
         let export = GodexExport::new_gd();
         plugin.add_export_plugin(&export);
         let mut session = Self {
@@ -93,7 +103,9 @@ impl Session {
         inbox.on_frame(move || session.frame());
         inbox.push(Event::ScriptShown);
         inbox.push(Event::SettingsChanged);
-        godot_print!("Godex is on. In a script, type  #I what you want /#  or wrap code in  #F  and  /#");
+        godot_print!(
+            "Godex is on. In a script, type  #I what you want /#  or wrap code in  #F  and  /#"
+        );
         Ok(Running(inbox))
     }
 
@@ -110,10 +122,14 @@ impl Session {
             was_running && !self.jobs[*index].entry.is_running()
         });
         self.follow_survey();
-        self.rehearsal.take_if(|gathering| gathering.step().is_some());
-        let is_animated =
-            self.jobs.iter().any(|job| job.entry.is_running()) || self.tabs.iter().any(|tab| tab.overlay.is_glowing());
-        if self.shown.is_none_or(|shown| is_animated && shown.elapsed() >= REFRESH) {
+        self.rehearsal
+            .take_if(|gathering| gathering.step().is_some());
+        let is_animated = self.jobs.iter().any(|job| job.entry.is_running())
+            || self.tabs.iter().any(|tab| tab.overlay.is_glowing());
+        if self
+            .shown
+            .is_none_or(|shown| is_animated && shown.elapsed() >= REFRESH)
+        {
             self.show();
         }
         is_animated || self.survey.is_some() || self.rehearsal.is_some()
@@ -129,10 +145,19 @@ impl Session {
             Event::TabClosed => {}
             Event::ScriptShown => drop(self.current_tab()),
             Event::Edited => self.review_jobs(),
-            Event::Typing(tab, line) => tab.upgrade().into_iter().for_each(|tab| self.anticipate(&tab, line)),
-            Event::Closed(tab, line) => tab.upgrade().into_iter().for_each(|tab| self.run_typed(&tab, &line)),
+            Event::Typing(tab, line) => tab
+                .upgrade()
+                .into_iter()
+                .for_each(|tab| self.anticipate(&tab, line)),
+            Event::Closed(tab, line) => tab
+                .upgrade()
+                .into_iter()
+                .for_each(|tab| self.run_typed(&tab, &line)),
             Event::Act(action) => self.act(action),
-            Event::ActOn(action, id) => self.index_of(id).into_iter().for_each(|index| self.act_on(action, index)),
+            Event::ActOn(action, id) => self
+                .index_of(id)
+                .into_iter()
+                .for_each(|index| self.act_on(action, index)),
             Event::PanelChanged => self.shown = None,
             Event::SettingsChanged => self.follow_settings(),
             Event::ThemeChanged => {
@@ -151,8 +176,12 @@ impl Session {
                 self.begin_survey(Some(settings::language_server_port()));
                 self.panel.show_findings(Vec::new(), true);
             }
-            (Action::Run | Action::Explain | Action::FixError, Some(tab)) => self.run_at_caret(&tab, action),
-            (Action::Run | Action::Explain | Action::FixError, None) => toast("Open a GDScript file first."),
+            (Action::Run | Action::Explain | Action::FixError, Some(tab)) => {
+                self.run_at_caret(&tab, action)
+            }
+            (Action::Run | Action::Explain | Action::FixError, None) => {
+                toast("Open a GDScript file first.")
+            }
             (_, tab) => match self.job_for(action, tab.as_ref()) {
                 Some(index) => self.act_on(action, index),
                 None if action == Action::Cancel => {}
@@ -164,17 +193,23 @@ impl Session {
     /// The job at the caret or, failing that, the script's newest.
     fn job_for(&self, action: Action, tab: Option<&Rc<Tab>>) -> Option<usize> {
         let newest = |wanted: &dyn Fn(&Job) -> bool| {
-            self.jobs.iter().rposition(|job| tab.is_some_and(|tab| job.is_in(tab)) && wanted(job))
+            self.jobs
+                .iter()
+                .rposition(|job| tab.is_some_and(|tab| job.is_in(tab)) && wanted(job))
         };
         // Esc also dismisses a message, but a mere summary does not keep it from cancelling a request.
         let dismisses = |job: &Job| action == Action::Cancel && job.is_shown;
-        newest(&|job| (job.allows(action) || dismisses(job) && job.summary_at.is_none()) && job.has_caret())
-            .or_else(|| newest(&|job| job.allows(action)))
-            .or_else(|| newest(&|job| dismisses(job) && job.summary_at.is_some()))
-            // Only what changes nothing reaches into a script that is out of sight.
-            .or_else(|| {
-                self.jobs.iter().rposition(|job| matches!(action, Action::Copy | Action::Jump) && job.allows(action))
+        newest(&|job| {
+            (job.allows(action) || dismisses(job) && job.summary_at.is_none()) && job.has_caret()
+        })
+        .or_else(|| newest(&|job| job.allows(action)))
+        .or_else(|| newest(&|job| dismisses(job) && job.summary_at.is_some()))
+        // Only what changes nothing reaches into a script that is out of sight.
+        .or_else(|| {
+            self.jobs.iter().rposition(|job| {
+                matches!(action, Action::Copy | Action::Jump) && job.allows(action)
             })
+        })
     }
 
     fn act_on(&mut self, action: Action, index: usize) {
@@ -197,13 +232,25 @@ impl Session {
     fn current_tab(&mut self) -> Option<Rc<Tab>> {
         let (script, edit) = tab::current()?;
         if self.tabs.iter().all(|tab| tab.edit != edit) {
-            self.tabs.push(Tab::watch(script, edit.clone(), &self.inbox, &self.shortcuts));
+            self.tabs.push(Tab::watch(
+                script,
+                edit.clone(),
+                &self.inbox,
+                &self.shortcuts,
+            ));
         }
         self.tabs.iter().find(|tab| tab.edit == edit).cloned()
     }
 
     fn review_jobs(&mut self) {
-        if self.jobs.iter_mut().map(Job::review).filter(|has_changed| *has_changed).count() > 0 {
+        if self
+            .jobs
+            .iter_mut()
+            .map(Job::review)
+            .filter(|has_changed| *has_changed)
+            .count()
+            > 0
+        {
             self.shown = None;
         }
     }
@@ -214,8 +261,13 @@ impl Session {
 
     fn add(&mut self, job: Job) {
         if self.jobs.len() >= MAX_ENTRIES {
-            let spare = self.jobs.iter().position(|job| !job.entry.is_running() && !job.allows(Action::Accept));
-            spare.into_iter().for_each(|index| drop(self.jobs.remove(index)));
+            let spare = self
+                .jobs
+                .iter()
+                .position(|job| !job.entry.is_running() && !job.allows(Action::Accept));
+            spare
+                .into_iter()
+                .for_each(|index| drop(self.jobs.remove(index)));
         }
         self.totals.requests += 1;
         self.panel.select(job.entry.id, false);
@@ -224,8 +276,19 @@ impl Session {
     }
 
     fn follow_settings(&mut self) {
-        let Some(now) = settings::read().ok().filter(|now| self.surveyed.as_ref() != Some(now)) else { return };
-        let source = |settings: &Settings| (settings.codex_executable.clone(), settings.fast_mode, settings.keep_warm);
+        let Some(now) = settings::read()
+            .ok()
+            .filter(|now| self.surveyed.as_ref() != Some(now))
+        else {
+            return;
+        };
+        let source = |settings: &Settings| {
+            (
+                settings.codex_executable.clone(),
+                settings.fast_mode,
+                settings.keep_warm,
+            )
+        };
         if self.surveyed.replace(now.clone()).as_ref().map(source) != Some(source(&now)) {
             self.begin_survey(None);
         }
@@ -234,7 +297,10 @@ impl Session {
     }
 
     fn begin_survey(&mut self, language_server_port: Option<u16>) {
-        self.survey = Some(self.worker.survey(settings::read().unwrap_or_default(), language_server_port));
+        self.survey = Some(
+            self.worker
+                .survey(settings::read().unwrap_or_default(), language_server_port),
+        );
     }
 
     fn follow_survey(&mut self) {
@@ -251,8 +317,12 @@ impl Session {
     fn show(&mut self) {
         self.shown = Some(Instant::now());
         for tab in &self.tabs {
-            let badges: Vec<_> =
-                self.jobs.iter().filter(|job| job.is_in(tab)).filter_map(|job| job.badge(&self.shortcuts)).collect();
+            let badges: Vec<_> = self
+                .jobs
+                .iter()
+                .filter(|job| job.is_in(tab))
+                .filter_map(|job| job.badge(&self.shortcuts))
+                .collect();
             if !badges.is_empty() || tab.overlay.has_badges() || tab.overlay.is_glowing() {
                 tab.overlay.show(badges, &tab.document());
             }
@@ -281,14 +351,22 @@ impl Drop for Running {
 }
 
 fn project_root() -> PathBuf {
-    ProjectSettings::singleton().globalize_path("res://").to_string().into()
+    ProjectSettings::singleton()
+        .globalize_path("res://")
+        .to_string()
+        .into()
 }
 
 fn keep_edited_context() {
     match godex::upgrade::keep_edited_context(&project_root()) {
         Ok(restored) if restored.is_empty() => {}
-        Ok(restored) => godot_print!("Godex kept your edited {} through the upgrade.", restored.join(", ")),
-        Err(error) => godot_print!("Godex cannot keep a copy of your edited context files for upgrades: {error}"),
+        Ok(restored) => godot_print!(
+            "Godex kept your edited {} through the upgrade.",
+            restored.join(", ")
+        ),
+        Err(error) => godot_print!(
+            "Godex cannot keep a copy of your edited context files for upgrades: {error}"
+        ),
     }
 }
 

@@ -22,8 +22,11 @@ fn game() -> Fixture {
 fn outcomes(fixture: &Fixture, prompts: &[&str]) -> String {
     let outcome = |prompt: &&str| match fixture.ask("res://hero.gd", "var Speed\n#I", prompt) {
         Ok(facts) => {
-            let attached: Vec<_> =
-                facts.mentions.iter().filter_map(|text| text.lines().next()?.strip_prefix("## Mentioned: ")).collect();
+            let attached: Vec<_> = facts
+                .mentions
+                .iter()
+                .filter_map(|text| text.lines().next()?.strip_prefix("## Mentioned: "))
+                .collect();
             format!("{prompt} => {attached:?}\n")
         }
         Err(error) => format!("{prompt} => {error}\n"),
@@ -87,24 +90,45 @@ fn a_wrong_mention_gets_a_hint() {
 #[test]
 fn attachments_are_fenced_unsaved_and_limited() {
     let mut fixture = game();
-    fixture.live.scripts.push(("res://weapon.gd".into(), "class_name Weapon\n## Unsaved.".into()));
+    fixture.live.scripts.push((
+        "res://weapon.gd".into(),
+        "class_name Weapon\n## Unsaved.".into(),
+    ));
     let facts = fixture.facts("@res://notes.md @Weapon @res://art/main menu (é).PNG");
-    assert_eq!(facts.mentions[0], "## Mentioned: res://notes.md\n````\nUse ```code```.\n````");
-    let whole = "## Mentioned: res://weapon.gd\n```\nclass_name Weapon\n## Unsaved.\n```".to_owned();
+    assert_eq!(
+        facts.mentions[0],
+        "## Mentioned: res://notes.md\n````\nUse ```code```.\n````"
+    );
+    let whole =
+        "## Mentioned: res://weapon.gd\n```\nclass_name Weapon\n## Unsaved.\n```".to_owned();
     assert!(crate::prompt::background(&facts, Vec::new()).contains(&whole));
     assert_eq!(facts.images, [fixture.file("art/main menu (é).PNG")]);
 
-    fixture.write("long.gd", &format!("func a() -> void:\n{}", "\tpass\n".repeat(6_000)));
+    fixture.write(
+        "long.gd",
+        &format!("func a() -> void:\n{}", "\tpass\n".repeat(6_000)),
+    );
     assert!(
-        fixture.facts("@res://long.gd").mentions[0].contains("long.gd, declarations only\n```\nfunc a() -> void\n```")
+        fixture.facts("@res://long.gd").mentions[0]
+            .contains("long.gd, declarations only\n```\nfunc a() -> void\n```")
     );
 
-    File::create(fixture.file("huge.png")).unwrap().set_len(10_000_001).unwrap();
+    File::create(fixture.file("huge.png"))
+        .unwrap()
+        .set_len(10_000_001)
+        .unwrap();
     assert!(outcomes(&fixture, &["@res://huge.png"]).contains("is over 10000 KB"));
     (0..9).for_each(|n| fixture.write(&format!("{n}.txt"), ""));
-    let many = |count| (0..count).map(|n| format!("@res://{n}.txt ")).collect::<String>();
+    let many = |count| {
+        (0..count)
+            .map(|n| format!("@res://{n}.txt "))
+            .collect::<String>()
+    };
     assert_eq!(fixture.facts(&many(8)).mentions.len(), 8);
-    assert_eq!(fixture.ask("res://hero.gd", "#I", &many(9)).err(), Some(MentionError::TooMany));
+    assert_eq!(
+        fixture.ask("res://hero.gd", "#I", &many(9)).err(),
+        Some(MentionError::TooMany)
+    );
 }
 
 #[test]
@@ -116,12 +140,20 @@ fn links_do_not_lead_out_of_the_project() {
     std::os::unix::fs::symlink(fixture.file("../secret.gd"), fixture.file("link.gd")).unwrap();
     for path in ["res://linked/leak.gd", "res://link.gd"] {
         assert_eq!(
-            fixture.ask("res://hero.gd", "#I", &format!("@{path}")).err(),
+            fixture
+                .ask("res://hero.gd", "#I", &format!("@{path}"))
+                .err(),
             Some(MentionError::Outside(path.into()))
         );
     }
-    let script = fixture.ask("res://hero.gd", "extends \"link.gd\"\n#I", "Leak password").unwrap().script;
-    assert!(!script.contains("Leak") && !script.contains("password"), "{script}");
+    let script = fixture
+        .ask("res://hero.gd", "extends \"link.gd\"\n#I", "Leak password")
+        .unwrap()
+        .script;
+    assert!(
+        !script.contains("Leak") && !script.contains("password"),
+        "{script}"
+    );
 }
 
 proptest! {

@@ -20,9 +20,15 @@ impl Fixture {
     fn new(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let project = Project::new(folder.path().join("my gàme"));
-        let fixture = Self { folder, project, live: Live::default() };
+        let fixture = Self {
+            folder,
+            project,
+            live: Live::default(),
+        };
         fixture.write("project.godot", "");
-        files.iter().for_each(|(path, text)| fixture.write(path, text));
+        files
+            .iter()
+            .for_each(|(path, text)| fixture.write(path, text));
         fixture
     }
 
@@ -37,12 +43,23 @@ impl Fixture {
 
     fn ask(&self, path: &str, source: &str, prompt: &str) -> Result<Facts, MentionError> {
         let script = Script::new(source);
-        let line = script.lines.iter().position(|line| line.text.contains("#I")).unwrap();
-        self.project.gather(&Query { path, script: &script, target: line..line + 1, prompt, live: &self.live })
+        let line = script
+            .lines
+            .iter()
+            .position(|line| line.text.contains("#I"))
+            .unwrap();
+        self.project.gather(&Query {
+            path,
+            script: &script,
+            target: line..line + 1,
+            prompt,
+            live: &self.live,
+        })
     }
 
     fn facts(&self, prompt: &str) -> Facts {
-        self.ask("res://hero.gd", "extends Node\n#I", prompt).unwrap()
+        self.ask("res://hero.gd", "extends Node\n#I", prompt)
+            .unwrap()
     }
 }
 
@@ -79,7 +96,10 @@ const GAME: [(&str, &str); 7] = [
         "extends Node\nsignal changed(total: int)\nvar _secret := 1\nfunc add(points: int) -> void:\n\tpass\n",
     ),
     ("score.gd.uid", "uid://score\n"),
-    ("actors/actor.gd", "class_name Actor\nextends \"../body.gd\"\nvar weapon: Weapon\nfunc _die() -> void:\n\tpass\n"),
+    (
+        "actors/actor.gd",
+        "class_name Actor\nextends \"../body.gd\"\nvar weapon: Weapon\nfunc _die() -> void:\n\tpass\n",
+    ),
     ("body.gd", "extends CharacterBody2D\nconst GRAVITY := 9.8\n"),
     (
         "weapon.gd",
@@ -97,7 +117,9 @@ fn hero() -> String {
 
 #[test]
 fn facts_cover_the_script_its_ancestors_and_what_it_refers_to() {
-    let facts = Fixture::new(&GAME).ask("res://hero.gd", &hero(), "fire the weapon and add to Score").unwrap();
+    let facts = Fixture::new(&GAME)
+        .ask("res://hero.gd", &hero(), "fire the weapon and add to Score")
+        .unwrap();
     expect![[r#"
         Warnings that are errors here: untyped_declaration
         Warnings to avoid here: unsafe_cast
@@ -128,10 +150,19 @@ fn facts_cover_the_script_its_ancestors_and_what_it_refers_to() {
     assert_eq!(facts.window, 15..25);
 
     let known = facts.known;
-    assert!(known.has_action("open map") && known.has_action("ui_accept") && !known.has_action("jum"));
-    let names: Vec<_> = known.members_of("self").into_iter().map(|member| member.name).collect();
+    assert!(
+        known.has_action("open map") && known.has_action("ui_accept") && !known.has_action("jum")
+    );
+    let names: Vec<_> = known
+        .members_of("self")
+        .into_iter()
+        .map(|member| member.name)
+        .collect();
     assert_eq!(names, ["health", "hit", "weapon", "_die", "GRAVITY"]);
-    assert_eq!(known.engine_base_of("Actor").as_deref(), Some("CharacterBody2D"));
+    assert_eq!(
+        known.engine_base_of("Actor").as_deref(),
+        Some("CharacterBody2D")
+    );
     assert_eq!(known.members_of("Score").len(), 3);
     assert!(known.declares("fire") && known.declares("AXE") && !known.declares("only_on_disk"));
 }
@@ -139,10 +170,14 @@ fn facts_cover_the_script_its_ancestors_and_what_it_refers_to() {
 #[test]
 fn line_ends_and_byte_order_marks_change_nothing() {
     let gather = |fixture: Fixture| {
-        fixture.ask("res://hero.gd", &hero(), "see @Weapon").map(|f| f.project + &f.mentions.concat() + &f.script)
+        fixture
+            .ask("res://hero.gd", &hero(), "see @Weapon")
+            .map(|f| f.project + &f.mentions.concat() + &f.script)
     };
     let windows = Fixture::new(&[]);
-    GAME.iter().for_each(|(path, text)| windows.write(path, &format!("\u{feff}{}", text.replace('\n', "\r\n"))));
+    GAME.iter().for_each(|(path, text)| {
+        windows.write(path, &format!("\u{feff}{}", text.replace('\n', "\r\n")))
+    });
     assert_eq!(gather(windows), gather(Fixture::new(&GAME)));
 }
 
@@ -153,7 +188,14 @@ fn every_change_on_disk_shows_in_the_next_request() {
     assert!(fixture.facts("Bag").script.contains("var first"));
 
     // The same size and time, as on a file system with a coarse clock.
-    let stamp = |time| File::options().write(true).open(fixture.file("a.gd")).unwrap().set_modified(time).unwrap();
+    let stamp = |time| {
+        File::options()
+            .write(true)
+            .open(fixture.file("a.gd"))
+            .unwrap()
+            .set_modified(time)
+            .unwrap()
+    };
     let soon = SystemTime::now() + Duration::from_secs(1);
     stamp(soon);
     fixture.project.refresh();
@@ -164,7 +206,10 @@ fn every_change_on_disk_shows_in_the_next_request() {
     fixture.write("new/b.gd", "class_name Box\nvar lid\n");
     fs::remove_file(fixture.file("a.gd")).unwrap();
     let script = fixture.facts("Bag Box").script;
-    assert!(script.contains("var lid") && !script.contains("Bag"), "{script}");
+    assert!(
+        script.contains("var lid") && !script.contains("Bag"),
+        "{script}"
+    );
 
     fixture.write("new/.gdignore", "");
     assert!(!fixture.facts("Box").script.contains("Box"));
@@ -173,15 +218,34 @@ fn every_change_on_disk_shows_in_the_next_request() {
 #[test]
 fn the_editor_wins_over_the_disk() {
     let mut fixture = Fixture::new(&GAME);
-    fixture.live.scripts.push(("res://weapon.gd".into(), "class_name Sword\nfunc swing() -> void: pass".into()));
-    let settings = [("input/dash", ""), ("input/ui_pause", ""), ("input/ui_up", BUILT_IN_ACTION)];
-    fixture.live.settings = settings.map(|(key, value)| (key.to_owned(), value.to_owned())).into();
+    fixture.live.scripts.push((
+        "res://weapon.gd".into(),
+        "class_name Sword\nfunc swing() -> void: pass".into(),
+    ));
+    let settings = [
+        ("input/dash", ""),
+        ("input/ui_pause", ""),
+        ("input/ui_up", BUILT_IN_ACTION),
+    ];
+    fixture.live.settings = settings
+        .map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .into();
     fixture.live.engine_version = "4.6.3".into();
     let facts = fixture.facts("Sword");
-    assert_eq!(facts.project, "Godot 4.6.3\nInput actions, besides the built-in ui_*: dash, ui_pause\n");
-    assert!(facts.script.contains("func swing() -> void") && !facts.script.contains("fire"), "{}", facts.script);
+    assert_eq!(
+        facts.project,
+        "Godot 4.6.3\nInput actions, besides the built-in ui_*: dash, ui_pause\n"
+    );
+    assert!(
+        facts.script.contains("func swing() -> void") && !facts.script.contains("fire"),
+        "{}",
+        facts.script
+    );
     assert!(facts.known.members_of("Weapon").is_empty() && facts.known.is_unsaved("swing"));
-    fixture.live.scripts = vec![("res://score.gd".into(), GAME[1].1.replace("total: int", "") + "# typing")];
+    fixture.live.scripts = vec![(
+        "res://score.gd".into(),
+        GAME[1].1.replace("total: int", "") + "# typing",
+    )];
     let known = fixture.facts("").known;
     assert!(known.is_unsaved("changed") && !known.is_unsaved("add"));
     assert!(facts.known.has_action("ui_up") && !facts.known.has_action("ui_upp"));
@@ -190,20 +254,39 @@ fn the_editor_wins_over_the_disk() {
 #[test]
 fn a_huge_project_stays_within_the_budget_and_keeps_what_the_prompt_names() {
     let members = |prefix: &str, count| {
-        (0..count).map(|n| format!("func {prefix}_{n}(a: int) -> int:\n\treturn a\n")).collect::<String>()
+        (0..count)
+            .map(|n| format!("func {prefix}_{n}(a: int) -> int:\n\treturn a\n"))
+            .collect::<String>()
     };
     let actions: String = (0..500).map(|n| format!("action_{n}={{}}\n")).collect();
     let fixture = Fixture::new(&[("project.godot", &format!("[input]\n{actions}"))]);
     for class in 0..100 {
-        fixture
-            .write(&format!("{class}.gd"), &format!("class_name Class{class}\n{}", members(&format!("m{class}"), 200)));
+        fixture.write(
+            &format!("{class}.gd"),
+            &format!(
+                "class_name Class{class}\n{}",
+                members(&format!("m{class}"), 200)
+            ),
+        );
     }
     let prompt = "call Class97.m97_150 on action_321 and own_777";
     for (count, budget) in [(100, BUDGET_BYTES), (50_000, 2 * BUDGET_BYTES)] {
-        let facts = fixture.ask("res://hero.gd", &format!("{}#I", members("own", count)), prompt).unwrap();
+        let facts = fixture
+            .ask(
+                "res://hero.gd",
+                &format!("{}#I", members("own", count)),
+                prompt,
+            )
+            .unwrap();
         assert!(facts.project.len() + facts.script.len() <= budget);
-        assert!(facts.script.contains("func m97_150(a: int) -> int") && facts.script.contains("action_321"));
-        assert_eq!(facts.script.contains("func own_777(a: int) -> int"), count > 777);
+        assert!(
+            facts.script.contains("func m97_150(a: int) -> int")
+                && facts.script.contains("action_321")
+        );
+        assert_eq!(
+            facts.script.contains("func own_777(a: int) -> int"),
+            count > 777
+        );
         assert_eq!(facts.project, fixture.facts("something else").project);
     }
 }
@@ -211,37 +294,69 @@ fn a_huge_project_stays_within_the_budget_and_keeps_what_the_prompt_names() {
 #[test]
 fn the_window_holds_the_function_within_bounds() {
     let window_of = |before: String, after: String| {
-        let source = format!("{}func a():\n{before}\t#I\n{after}{}", "var b\n".repeat(50), "var c\n".repeat(999));
-        Fixture::new(&[]).ask("res://hero.gd", &source, "").unwrap().window
+        let source = format!(
+            "{}func a():\n{before}\t#I\n{after}{}",
+            "var b\n".repeat(50),
+            "var c\n".repeat(999)
+        );
+        Fixture::new(&[])
+            .ask("res://hero.gd", &source, "")
+            .unwrap()
+            .window
     };
     let body = |lines| "\tpass\n".repeat(lines);
     assert_eq!(window_of(body(0), body(0)), 43..60);
     assert_eq!(window_of(body(100), body(100)), 50..252);
     assert_eq!(window_of(body(1_000), body(1_000)), 751..1_352);
-    assert_eq!(window_of(format!("\tvar data = '{}'\n\tpass\n", "x".repeat(SIDE_BYTES)), body(0)), 52..62);
+    assert_eq!(
+        window_of(
+            format!("\tvar data = '{}'\n\tpass\n", "x".repeat(SIDE_BYTES)),
+            body(0)
+        ),
+        52..62
+    );
 }
 
 #[test]
 fn a_short_script_and_the_function_below_a_marker_are_shown_whole() {
     let window_of = |padding| {
-        let source = format!("{}#I\nfunc a():\n{}func b():\n\tpass", "var b\n".repeat(padding), "\tpass\n".repeat(40));
-        Fixture::new(&[]).ask("res://hero.gd", &source, "").unwrap().window
+        let source = format!(
+            "{}#I\nfunc a():\n{}func b():\n\tpass",
+            "var b\n".repeat(padding),
+            "\tpass\n".repeat(40)
+        );
+        Fixture::new(&[])
+            .ask("res://hero.gd", &source, "")
+            .unwrap()
+            .window
     };
     assert_eq!(window_of(100), 0..144);
     assert_eq!(window_of(1_000), 992..1_042);
 
     let (fixture, source) = (Fixture::new(&[]), "var b\n".repeat(1_000));
-    let query =
-        Query { path: "res://a.gd", script: &Script::new(&source), target: 0..1, prompt: "", live: &fixture.live };
-    assert_eq!(fixture.project.gather_for_question(&query).unwrap().window, 0..query.script.lines.len());
+    let query = Query {
+        path: "res://a.gd",
+        script: &Script::new(&source),
+        target: 0..1,
+        prompt: "",
+        live: &fixture.live,
+    };
+    assert_eq!(
+        fixture.project.gather_for_question(&query).unwrap().window,
+        0..query.script.lines.len()
+    );
 }
 
 #[test]
 fn a_class_named_in_plain_words_comes_with_its_path_and_without_callbacks() {
     let bag = "class_name ItemBag\n@export var size: int = 3\nfunc _ready(): super._ready()\nstatic func restore(slot: int): pass";
-    let script = Fixture::new(&[("bag.gd", bag)]).facts("put the key in the item bag").script;
+    let script = Fixture::new(&[("bag.gd", bag)])
+        .facts("put the key in the item bag")
+        .script;
     assert!(
-        script.contains("## class ItemBag, res://bag.gd\nvar size: int\nstatic func restore(slot: int)\n##"),
+        script.contains(
+            "## class ItemBag, res://bag.gd\nvar size: int\nstatic func restore(slot: int)\n##"
+        ),
         "{script}"
     );
 }
@@ -249,26 +364,59 @@ fn a_class_named_in_plain_words_comes_with_its_path_and_without_callbacks() {
 #[test]
 fn files_in_many_folders_are_all_read() {
     let fixture = Fixture::new(&[]);
-    (0..200).for_each(|number| fixture.write(&format!("{number}/in/a.gd"), &format!("class_name Class{number}")));
+    (0..200).for_each(|number| {
+        fixture.write(
+            &format!("{number}/in/a.gd"),
+            &format!("class_name Class{number}"),
+        )
+    });
     assert_eq!(fixture.facts("").known.global_names().count(), 200);
 }
 
 #[test]
 fn scripts_that_extend_each_other_end() {
-    let fixture = Fixture::new(&[("a.gd", "class_name A extends B\nvar a"), ("b.gd", "class_name B extends A\nvar b")]);
-    let script = fixture.ask("res://hero.gd", "extends A\n#I", "").unwrap().script;
-    assert_eq!((script.matches("var a").count(), script.matches("var b").count()), (1, 1));
+    let fixture = Fixture::new(&[
+        ("a.gd", "class_name A extends B\nvar a"),
+        ("b.gd", "class_name B extends A\nvar b"),
+    ]);
+    let script = fixture
+        .ask("res://hero.gd", "extends A\n#I", "")
+        .unwrap()
+        .script;
+    assert_eq!(
+        (
+            script.matches("var a").count(),
+            script.matches("var b").count()
+        ),
+        (1, 1)
+    );
 }
 
 #[test]
 fn groups_made_in_code_and_setters_are_told() {
     let base = "var health := 1:\n\tset(value):\n\t\thealth = value\nfunc _ready():\n\tadd_to_group(&\"units\")\n";
-    let mut fixture = Fixture::new(&[("base.gd", base), ("other.gd", "func a(): add_to_group('old')")]);
+    let mut fixture = Fixture::new(&[
+        ("base.gd", base),
+        ("other.gd", "func a(): add_to_group('old')"),
+    ]);
     fixture.write("addons/x/a.gd", "func a(): add_to_group('private')");
-    fixture.live.scripts.push(("res://other.gd".into(), "func a(): add_to_group('selected')".into()));
-    let facts =
-        fixture.ask("res://hero.gd", "extends \"base.gd\"\nfunc b(): add_to_group('mine')\n#I", "x").unwrap().script;
-    assert!(facts.contains("var health := 1: set…\n") && facts.contains("nodes to\nmine selected units\n"), "{facts}");
+    fixture.live.scripts.push((
+        "res://other.gd".into(),
+        "func a(): add_to_group('selected')".into(),
+    ));
+    let facts = fixture
+        .ask(
+            "res://hero.gd",
+            "extends \"base.gd\"\nfunc b(): add_to_group('mine')\n#I",
+            "x",
+        )
+        .unwrap()
+        .script;
+    assert!(
+        facts.contains("var health := 1: set…\n")
+            && facts.contains("nodes to\nmine selected units\n"),
+        "{facts}"
+    );
 }
 
 #[test]
@@ -276,8 +424,19 @@ fn files_named_in_plain_words_come_with_their_paths() {
     let paths = "HeroJump2.wav HeroJump2.wav.import art/jump.png art/jump_pad.png Coin.tscn \
                  addons/x/jump.svg .hidden/jump.ogg walk.png";
     let fixture = Fixture::new(&paths.split(' ').map(|path| (path, "")).collect::<Vec<_>>());
-    let files = || fixture.facts("play the jump sound and drop coins").script.lines().last().unwrap().to_owned();
-    assert_eq!(files(), "res://HeroJump2.wav, res://Coin.tscn, res://art/jump.png");
+    let files = || {
+        fixture
+            .facts("play the jump sound and drop coins")
+            .script
+            .lines()
+            .last()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(
+        files(),
+        "res://HeroJump2.wav, res://Coin.tscn, res://art/jump.png"
+    );
     fs::remove_file(fixture.file("art/jump.png")).unwrap();
     assert_eq!(files(), "res://HeroJump2.wav, res://Coin.tscn");
 }

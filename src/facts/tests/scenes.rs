@@ -90,12 +90,24 @@ fn the_tree_runs_through_inherited_and_instanced_scenes() {
         res://parts/gun.tscn
     "###]]
     .assert_eq(&facts.script);
-    let found =
-        ["Gun/Barrel/Flash é", "%Eyes", "Gun/%Muzzle", "%Eyes/../Old", "./Gun/Barrel/Muzzle:position:x", "Model"];
+    let found = [
+        "Gun/Barrel/Flash é",
+        "%Eyes",
+        "Gun/%Muzzle",
+        "%Eyes/../Old",
+        "./Gun/Barrel/Muzzle:position:x",
+        "Model",
+    ];
     let missing = ["Ghost", "%Muzzle", "%Old", "Gun/Muzzle", "eyes"];
     let unknown = ["..", "../Level", "/root/Score", "Model/Skeleton3D"];
-    for (paths, expected) in [(&found[..], Some(true)), (&missing, Some(false)), (&unknown, None)] {
-        paths.iter().for_each(|path| assert_eq!(facts.known.has_node(path), expected, "{path}"));
+    for (paths, expected) in [
+        (&found[..], Some(true)),
+        (&missing, Some(false)),
+        (&unknown, None),
+    ] {
+        paths
+            .iter()
+            .for_each(|path| assert_eq!(facts.known.has_node(path), expected, "{path}"));
     }
     expect!["%Eyes | Eyes | Gun | Gun/Barrel | Gun/Barrel/Flash é | Gun/Barrel/Muzzle | Model | New | Old"]
         .assert_eq(&facts.known.node_paths().join(" | "));
@@ -103,8 +115,16 @@ fn the_tree_runs_through_inherited_and_instanced_scenes() {
 
 #[test]
 fn a_built_in_script_has_its_node() {
-    let facts = game().ask("res://parts/gun.tscn::GDScript_a", "extends Node2D\n#I", "").unwrap();
-    assert!(facts.script.contains("Gun: Node2D\n Barrel: Node2D\n  %Muzzle: Marker2D\n"), "{}", facts.script);
+    let facts = game()
+        .ask("res://parts/gun.tscn::GDScript_a", "extends Node2D\n#I", "")
+        .unwrap();
+    assert!(
+        facts
+            .script
+            .contains("Gun: Node2D\n Barrel: Node2D\n  %Muzzle: Marker2D\n"),
+        "{}",
+        facts.script
+    );
     assert_eq!(facts.known.has_node("%Muzzle"), Some(true));
 }
 
@@ -112,18 +132,40 @@ fn a_built_in_script_has_its_node() {
 fn a_base_class_has_the_scenes_of_its_heirs_and_an_unused_script_has_none() {
     let fixture = game();
     fixture.write("hero.gd", "extends Actor");
-    let has_gun = |source| fixture.ask("res://actor.gd", source, "").unwrap().known.has_node("Gun");
+    let has_gun = |source| {
+        fixture
+            .ask("res://actor.gd", source, "")
+            .unwrap()
+            .known
+            .has_node("Gun")
+    };
     assert_eq!(has_gun("class_name Actor\n#I"), Some(true));
     assert_eq!(has_gun("class_name Other\n#I"), None);
 }
 
 #[test]
 fn an_open_scene_replaces_its_file() {
-    let node = |name: &str| SceneNode { name: name.into(), class: Some("Node".into()), ..SceneNode::default() };
+    let node = |name: &str| SceneNode {
+        name: name.into(),
+        class: Some("Node".into()),
+        ..SceneNode::default()
+    };
     let mut scene = Scene::new("res://hero.tscn".into());
     let root = scene.add(None, node("Level"));
-    scene.add(Some(root), SceneNode { script: Some("res://hero.gd".to_owned().into()), ..node("Hero") });
-    scene.add(Some(root), SceneNode { is_unique: true, ..node("Door") });
+    scene.add(
+        Some(root),
+        SceneNode {
+            script: Some("res://hero.gd".to_owned().into()),
+            ..node("Hero")
+        },
+    );
+    scene.add(
+        Some(root),
+        SceneNode {
+            is_unique: true,
+            ..node("Door")
+        },
+    );
     let mut fixture = game();
     fixture.live.scenes.push(scene.into());
     let facts = fixture.facts("");
@@ -136,17 +178,26 @@ fn an_open_scene_replaces_its_file() {
     "#]]
     .assert_eq(&facts.script);
     let has = |path| facts.known.has_node(path);
-    assert_eq!([has("../Door"), has("%Door"), has("Gun"), has("../..")], [Some(true), Some(true), Some(false), None]);
+    assert_eq!(
+        [has("../Door"), has("%Door"), has("Gun"), has("../..")],
+        [Some(true), Some(true), Some(false), None]
+    );
 }
 
 #[test]
 fn a_huge_tree_keeps_the_node_that_the_prompt_names() {
     let fixture = game();
-    let nodes: String = (0..3_000).map(|n| format!("[node name=\"Rock{n}\" type=\"Node\" parent=\".\"]\n")).collect();
-    fixture.write("hero.tscn", &format!("{HERO}{nodes}[node name=\"Lever\" type=\"Node\" parent=\"Rock2999\"]"));
+    let nodes: String = (0..3_000)
+        .map(|n| format!("[node name=\"Rock{n}\" type=\"Node\" parent=\".\"]\n"))
+        .collect();
+    fixture.write(
+        "hero.tscn",
+        &format!("{HERO}{nodes}[node name=\"Lever\" type=\"Node\" parent=\"Rock2999\"]"),
+    );
     let facts = fixture.facts("pull the Lever");
     assert!(
-        facts.script.len() < BUDGET_BYTES && facts.script.contains(" Rock2999: Node\n  Lever: Node\n"),
+        facts.script.len() < BUDGET_BYTES
+            && facts.script.contains(" Rock2999: Node\n  Lever: Node\n"),
         "{}",
         facts.script
     );
@@ -156,9 +207,20 @@ fn a_huge_tree_keeps_the_node_that_the_prompt_names() {
 #[test]
 fn scenes_that_hold_each_other_end() {
     let fixture = game();
-    fixture.write("parts/gun.tscn", &BASE.replace("uid://base", "uid://gun").replace("parts/gun", "../base"));
-    assert_eq!(fixture.facts("").known.has_node("Gun/Gun/Gun/Eyes"), Some(true));
-    fixture.write("base.tscn", HERO.replace("format=3", "uid=\"uid://base\"").as_str());
+    fixture.write(
+        "parts/gun.tscn",
+        &BASE
+            .replace("uid://base", "uid://gun")
+            .replace("parts/gun", "../base"),
+    );
+    assert_eq!(
+        fixture.facts("").known.has_node("Gun/Gun/Gun/Eyes"),
+        Some(true)
+    );
+    fixture.write(
+        "base.tscn",
+        HERO.replace("format=3", "uid=\"uid://base\"").as_str(),
+    );
     assert_eq!(fixture.facts("").known.has_node("Eyes"), None);
 }
 
@@ -192,7 +254,15 @@ fn nodes_that_an_inheriting_scene_adds_are_known() {
     };
     let base = "[ext_resource path=\"res://hero.gd\" id=\"1\"]\n[node name=\"Hero\" type=\"Node\"]\nscript = ExtResource(\"1\")\n";
     let (knight, paladin) = (heir("hero", "Shield"), heir("knight", "Halo"));
-    let known =
-        Fixture::new(&[("hero.tscn", base), ("knight.tscn", &knight), ("paladin.tscn", &paladin)]).facts("").known;
-    assert_eq!(["Shield", "Halo", "Wings"].map(|path| known.has_node(path)), [Some(true), Some(true), Some(false)]);
+    let known = Fixture::new(&[
+        ("hero.tscn", base),
+        ("knight.tscn", &knight),
+        ("paladin.tscn", &paladin),
+    ])
+    .facts("")
+    .known;
+    assert_eq!(
+        ["Shield", "Halo", "Wings"].map(|path| known.has_node(path)),
+        [Some(true), Some(true), Some(false)]
+    );
 }

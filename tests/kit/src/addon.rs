@@ -45,32 +45,47 @@ impl Addon {
         let (own, docs) = (checkout().join(FOLDER), checkout().join("docs"));
         // The README links to the manual, whose pictures Godot must not import.
         addon.add("docs/.gdignore", Vec::new());
-        for (source, folder) in [(&own, ""), (&context, "context/"), (&context, "bin/context/"), (&docs, "docs/")] {
+        for (source, folder) in [
+            (&own, ""),
+            (&context, "context/"),
+            (&context, "bin/context/"),
+            (&docs, "docs/"),
+        ] {
             for name in files_under(source)? {
                 addon.add(&format!("{folder}{name}"), fs::read(source.join(&name))?);
             }
         }
-        for name in ["LICENSE", "README.md"].into_iter().filter(|name| checkout().join(name).exists()) {
+        for name in ["LICENSE", "README.md"]
+            .into_iter()
+            .filter(|name| checkout().join(name).exists())
+        {
             addon.add(name, fs::read(checkout().join(name))?);
         }
         for Library { platform, file } in libraries {
-            let name = file.file_name().context("A library has no file name")?.display();
+            let name = file
+                .file_name()
+                .context("A library has no file name")?
+                .display();
             addon.add(&format!("bin/{platform}/{name}"), fs::read(file)?);
         }
         Ok(addon)
     }
 
     pub fn add(&mut self, path_in_addon: &str, content: Vec<u8>) {
-        self.files.insert(format!("{FOLDER}/{path_in_addon}"), content);
+        self.files
+            .insert(format!("{FOLDER}/{path_in_addon}"), content);
     }
 
     pub fn read_zip(path: &Path) -> Result<Self> {
-        let mut zip =
-            zip::ZipArchive::new(File::open(path).with_context(|| format!("Cannot open {}", path.display()))?)?;
+        let mut zip = zip::ZipArchive::new(
+            File::open(path).with_context(|| format!("Cannot open {}", path.display()))?,
+        )?;
         let mut addon = Self::default();
         for index in 0..zip.len() {
             let mut entry = zip.by_index(index)?;
-            let name = entry.enclosed_name().context("The zip holds a path that leaves its folder")?;
+            let name = entry
+                .enclosed_name()
+                .context("The zip holds a path that leaves its folder")?;
             if entry.is_file() {
                 entry.read_to_end(addon.files.entry(slashed(&name)).or_default())?;
             }
@@ -82,7 +97,10 @@ impl Addon {
     pub fn write_zip(&self, path: &Path) -> Result<()> {
         let mut zip = zip::ZipWriter::new(create(path)?);
         for (name, content) in &self.files {
-            zip.start_file(name, SimpleFileOptions::default().last_modified_time(zip::DateTime::default()))?;
+            zip.start_file(
+                name,
+                SimpleFileOptions::default().last_modified_time(zip::DateTime::default()),
+            )?;
             zip.write_all(content)?;
         }
         zip.finish()?;
@@ -91,7 +109,9 @@ impl Addon {
 
     /// Does what unzipping into the project does.
     pub fn install(&self, project: &Path) -> Result<()> {
-        self.files.iter().try_for_each(|(name, content)| Ok(create(&project.join(name))?.write_all(content)?))
+        self.files
+            .iter()
+            .try_for_each(|(name, content)| Ok(create(&project.join(name))?.write_all(content)?))
     }
 }
 
@@ -107,12 +127,20 @@ impl Library {
         let name = format!("{DLL_PREFIX}godex_editor{DLL_SUFFIX}");
         let file = messages
             .lines()
-            .filter_map(|line| serde_json::from_str::<Value>(line).ok()?["filenames"].as_array().cloned())
+            .filter_map(|line| {
+                serde_json::from_str::<Value>(line).ok()?["filenames"]
+                    .as_array()
+                    .cloned()
+            })
             .flatten()
             .filter_map(|file| file.as_str().map(PathBuf::from))
             .find(|file| file.ends_with(&name))
             .context("Cargo built no library")?;
-        let platform = if OS == "macos" { OS.into() } else { format!("{OS}-{}", ARCH.replace("aarch64", "arm64")) };
+        let platform = if OS == "macos" {
+            OS.into()
+        } else {
+            format!("{OS}-{}", ARCH.replace("aarch64", "arm64"))
+        };
         Ok(Self { platform, file })
     }
 }
@@ -133,8 +161,12 @@ pub fn cargo() -> Command {
 /// Relative paths with forward slashes, leaving out what Git and Godot keep for themselves.
 pub fn files_under(folder: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
-    for entry in entries.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != ".godot") {
+    let entries = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter();
+    for entry in
+        entries.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != ".godot")
+    {
         let entry = entry?;
         if entry.file_type().is_file() {
             names.push(slashed(entry.path().strip_prefix(folder)?));
@@ -144,7 +176,10 @@ pub fn files_under(folder: &Path) -> Result<Vec<String>> {
 }
 
 fn slashed(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    path.iter()
+        .map(|part| part.to_string_lossy())
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 /// Makes a new file, and its folders. Overwriting a library in place would crash an editor that has it loaded.

@@ -48,7 +48,8 @@ impl Editor {
 
     /// Writes a script, such as `res://player.gd`, and opens it as [`Self::open_existing`] does.
     pub fn open(&self, path: &str, text: &str) {
-        let written = crate::addon::create(&self.file(path)).and_then(|mut file| Ok(file.write_all(text.as_bytes())?));
+        let written = crate::addon::create(&self.file(path))
+            .and_then(|mut file| Ok(file.write_all(text.as_bytes())?));
         written.unwrap_or_else(|error| self.fail(&format!("{error:#}")));
         self.open_existing(path);
     }
@@ -59,7 +60,10 @@ impl Editor {
     }
 
     pub fn open_scene(&self, path: &str) {
-        self.run_with("EditorInterface.open_scene_from_path(args)\nawait d.frames(3)", resource_path(path));
+        self.run_with(
+            "EditorInterface.open_scene_from_path(args)\nawait d.frames(3)",
+            resource_path(path),
+        );
     }
 
     /// Real keys, one a frame. Godot indents after Enter, as it would for a user.
@@ -74,7 +78,11 @@ impl Editor {
 
     /// Takes Godot's names for keys, such as `ctrl+shift+z` or `escape`. On macOS `ctrl` is Command.
     pub fn press(&self, keys: &str) {
-        assert_eq!(self.run_with("return await d.press(args)", keys), true, "Godot has no key named {keys}");
+        assert_eq!(
+            self.run_with("return await d.press(args)", keys),
+            true,
+            "Godot has no key named {keys}"
+        );
     }
 
     /// The current tab's text, saved or not.
@@ -88,15 +96,24 @@ impl Editor {
     }
 
     pub fn caret(&self) -> (usize, usize) {
-        self.get("return [edit.get_caret_line(), edit.get_caret_column()]", ())
+        self.get(
+            "return [edit.get_caret_line(), edit.get_caret_column()]",
+            (),
+        )
     }
 
     pub fn set_caret(&self, line: usize, column: usize) {
-        self.run_with("edit.deselect()\nedit.set_caret_line(args[0])\nedit.set_caret_column(args[1])", [line, column]);
+        self.run_with(
+            "edit.deselect()\nedit.set_caret_line(args[0])\nedit.set_caret_column(args[1])",
+            [line, column],
+        );
     }
 
     pub fn select(&self, from: (usize, usize), to: (usize, usize)) {
-        self.run_with("edit.select(args[0], args[1], args[2], args[3])", [from.0, from.1, to.0, to.1]);
+        self.run_with(
+            "edit.select(args[0], args[1], args[2], args[3])",
+            [from.0, from.1, to.0, to.1],
+        );
     }
 
     /// The window's pixel at the middle of a character in view.
@@ -107,11 +124,17 @@ impl Editor {
     }
 
     pub fn click(&self, x: i32, y: i32) {
-        self.run_with("await d.click(Vector2(args[0], args[1]), MOUSE_BUTTON_LEFT)", [x, y]);
+        self.run_with(
+            "await d.click(Vector2(args[0], args[1]), MOUSE_BUTTON_LEFT)",
+            [x, y],
+        );
     }
 
     pub fn right_click(&self, x: i32, y: i32) {
-        self.run_with("await d.click(Vector2(args[0], args[1]), MOUSE_BUTTON_RIGHT)", [x, y]);
+        self.run_with(
+            "await d.click(Vector2(args[0], args[1]), MOUSE_BUTTON_RIGHT)",
+            [x, y],
+        );
     }
 
     /// Changes an editor setting.
@@ -123,7 +146,10 @@ impl Editor {
 
     /// Ticks or clears Godex's box under Project Settings > Plugins.
     pub fn set_addon_enabled(&self, enabled: bool) {
-        self.run_with("EditorInterface.set_plugin_enabled('godex-cli', args)\nawait d.frames(2)", enabled);
+        self.run_with(
+            "EditorInterface.set_plugin_enabled('godex-cli', args)\nawait d.frames(2)",
+            enabled,
+        );
     }
 
     pub fn frames(&self, count: u32) {
@@ -134,7 +160,12 @@ impl Editor {
     pub fn screenshot(&self, path: impl AsRef<Path>) {
         let path = std::path::absolute(path).unwrap_or_else(|error| self.fail(&error.to_string()));
         crate::addon::create(&path).unwrap_or_else(|error| self.fail(&format!("{error:#}")));
-        assert_eq!(self.run_with("return await d.screenshot(args)", &path), true, "cannot save {}", path.display());
+        assert_eq!(
+            self.run_with("return await d.screenshot(args)", &path),
+            true,
+            "cannot save {}",
+            path.display()
+        );
     }
 
     /// Runs the body of a GDScript function, which may await. `edit` is the current `CodeEdit` and `d` is `driver.gd`.
@@ -146,7 +177,8 @@ impl Editor {
     pub fn run_with(&self, body: &str, args: impl Serialize) -> Value {
         let logged = self.sandbox.log_length();
         let reply = self.exchange(&json!([indent(body), args]));
-        let reply = reply.unwrap_or_else(|error| self.fail(&format!("No answer ({error}) to:\n{body}")));
+        let reply =
+            reply.unwrap_or_else(|error| self.fail(&format!("No answer ({error}) to:\n{body}")));
         match reply.into_iter().next() {
             Some(value) if !log::has_driver_error(&self.sandbox.log_from(logged)) => value,
             _ => self.fail(&format!("This script failed:\n{body}")),
@@ -163,7 +195,9 @@ impl Editor {
     pub fn wait_within(&self, patience: Duration, mut condition: impl FnMut(&Self) -> bool) {
         if !eventually(patience, || condition(self)) {
             let text: String = self.get("return edit.text.left(8000) if edit else ''", ());
-            self.fail(&format!("Still waiting after {patience:?}.\n--- buffer ---\n{text}"));
+            self.fail(&format!(
+                "Still waiting after {patience:?}.\n--- buffer ---\n{text}"
+            ));
         }
     }
 
@@ -227,23 +261,36 @@ impl Editor {
         let mut problems = problems_in(&log);
         problems.retain(|line| !self.allowed.iter().any(|allowed| line.contains(allowed)));
         if !problems.is_empty() {
-            self.fail(&format!("The editor logged problems:\n{}", problems.join("\n")));
+            self.fail(&format!(
+                "The editor logged problems:\n{}",
+                problems.join("\n")
+            ));
         }
         if !eventually(Duration::from_secs(10), || self.descendants().is_empty()) {
-            self.fail(&format!("The editor left processes behind: {:#?}", self.descendants()));
+            self.fail(&format!(
+                "The editor left processes behind: {:#?}",
+                self.descendants()
+            ));
         }
         log
     }
 
     fn get<T: DeserializeOwned>(&self, body: &str, args: impl Serialize) -> T {
-        serde_json::from_value(self.run_with(body, args)).unwrap_or_else(|error| self.fail(&format!("{body}: {error}")))
+        serde_json::from_value(self.run_with(body, args))
+            .unwrap_or_else(|error| self.fail(&format!("{body}: {error}")))
     }
 
     /// Each message is JSON after its length, as `StreamPeer.put_utf8_string` frames it.
     fn exchange(&self, request: &Value) -> anyhow::Result<Vec<Value>> {
         let mut connection = &self.connection;
         let request = request.to_string();
-        connection.write_all(&[&u32::try_from(request.len())?.to_le_bytes(), request.as_bytes()].concat())?;
+        connection.write_all(
+            &[
+                &u32::try_from(request.len())?.to_le_bytes(),
+                request.as_bytes(),
+            ]
+            .concat(),
+        )?;
         let mut length = [0; 4];
         connection.read_exact(&mut length)?;
         let mut reply = vec![0; u32::from_le_bytes(length) as usize];

@@ -37,12 +37,18 @@ pub fn footprint(editor: &Editor) -> (f64, usize) {
     let (mut system, id) = (System::new(), Pid::from_u32(editor.pid()));
     system.refresh_processes(ProcessesToUpdate::Some(&[id]), true);
     let process = system.process(id).expect("the editor runs");
-    (process.memory() as f64 / 1e6, process.open_files().unwrap_or_default())
+    (
+        process.memory() as f64 / 1e6,
+        process.open_files().unwrap_or_default(),
+    )
 }
 
 /// `moment` as `Time.get_unix_time_from_system()` would have given it.
 pub fn unix_time(moment: Instant) -> f64 {
-    (SystemTime::now() - moment.elapsed()).duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+    (SystemTime::now() - moment.elapsed())
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_secs_f64()
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {

@@ -20,9 +20,16 @@ pub struct Rig {
 
 /// A whole answer for the request's schema: `fields`, with a summary, the status that they imply, and nulls.
 pub fn answer(request: &Request, fields: &Value) -> Value {
-    let status = ["code", "edits", "answer"].into_iter().find(|name| fields.get(name).is_some());
+    let status = ["code", "edits", "answer"]
+        .into_iter()
+        .find(|name| fields.get(name).is_some());
     let mut whole = json!({ "status": status.unwrap_or("escalate") });
-    for name in request.schema()["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+    for name in request.schema()["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+    {
         whole[name] = match (fields.get(name), name) {
             (Some(value), _) => value.clone(),
             (None, "status") => continue,
@@ -43,7 +50,9 @@ impl Rig {
         let waiting = Arc::clone(&queue);
         let model = move |request: &Request| {
             let mut waiting = waiting.lock().expect("no holder of this lock panics");
-            let next = waiting.iter().position(|(ending, _)| request.prompt().ends_with(ending));
+            let next = waiting
+                .iter()
+                .position(|(ending, _)| request.prompt().ends_with(ending));
             let reply = next.map(|index| waiting.remove(index).1);
             drop(waiting);
             reply.map_or_else(
@@ -53,7 +62,13 @@ impl Rig {
         };
         let codex = tools::codex().expect("Codex can be installed");
         let service = Service::start_with(&codex, options, model).expect("the service starts");
-        Self { editor: builder.setting("GodexCLI/codex_executable", service.launcher()).start(), service, queue }
+        Self {
+            editor: builder
+                .setting("GodexCLI/codex_executable", service.launcher())
+                .start(),
+            service,
+            queue,
+        }
     }
 
     /// The next request gets these fields as its [`answer`].
@@ -63,15 +78,23 @@ impl Rig {
 
     /// The next request whose prompt ends with `ending` gets `first`, such as a gate or some reasoning, then the answer.
     pub fn reply_after(&self, ending: &str, first: Response, fields: Value) {
-        self.respond(ending, move |request| first.message(answer(request, &fields)));
+        self.respond(ending, move |request| {
+            first.message(answer(request, &fields))
+        });
     }
 
     pub fn respond(&self, ending: &str, reply: impl FnOnce(&Request) -> Response + Send + 'static) {
-        self.queue.lock().expect("no holder of this lock panics").push((ending.into(), Box::new(reply)));
+        self.queue
+            .lock()
+            .expect("no holder of this lock panics")
+            .push((ending.into(), Box::new(reply)));
     }
 
     pub fn forget_replies(&self) {
-        self.queue.lock().expect("no holder of this lock panics").clear();
+        self.queue
+            .lock()
+            .expect("no holder of this lock panics")
+            .clear();
     }
 
     #[track_caller]

@@ -47,7 +47,10 @@ pub struct Service {
 
 impl Service {
     /// Signed in with ChatGPT, with no delay. `model` runs once for each request and may block.
-    pub fn start(codex: &Path, model: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Result<Self> {
+    pub fn start(
+        codex: &Path,
+        model: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> Result<Self> {
         Self::start_with(codex, Options::default(), model)
     }
 
@@ -56,19 +59,36 @@ impl Service {
         options: Options,
         model: impl Fn(&Request) -> Response + Send + Sync + 'static,
     ) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("godex-service-").tempdir()?;
+        let folder = tempfile::Builder::new()
+            .prefix("godex-service-")
+            .tempdir()?;
         let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
-        let launcher = launcher::Launcher::write(codex, folder.path(), listener.local_addr()?, options.sign_in)?;
-        let tls = (options.sign_in == SignIn::ChatGpt).then(|| server::tls(&launcher.certificate)).transpose()?;
+        let launcher = launcher::Launcher::write(
+            codex,
+            folder.path(),
+            listener.local_addr()?,
+            options.sign_in,
+        )?;
+        let tls = (options.sign_in == SignIn::ChatGpt)
+            .then(|| server::tls(&launcher.certificate))
+            .transpose()?;
         let state = Arc::new(server::State {
             model: Box::new(model),
             round_trip: options.round_trip,
             catalog: launcher.bundled_catalog()?.into(),
             requests: Mutex::default(),
         });
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()?;
         runtime.spawn(server::serve(listener, tls, state.clone()));
-        Ok(Self { state, launcher, runtime: Some(runtime), _folder: folder })
+        Ok(Self {
+            state,
+            launcher,
+            runtime: Some(runtime),
+            _folder: folder,
+        })
     }
 
     /// The value for the `codex_executable` setting. Nothing that it starts can reach another host.
@@ -88,7 +108,11 @@ impl Service {
 
     /// The requests for model output so far, oldest first.
     pub fn requests(&self) -> Vec<Request> {
-        self.state.requests.lock().expect("no holder of this lock panics").clone()
+        self.state
+            .requests
+            .lock()
+            .expect("no holder of this lock panics")
+            .clone()
     }
 
     /// Blocks until `count` requests have arrived, and panics if that takes a minute.
@@ -99,7 +123,11 @@ impl Service {
             if requests.len() >= count {
                 return requests;
             }
-            assert!(start.elapsed().as_secs() < 60, "{} of {count} requests arrived", requests.len());
+            assert!(
+                start.elapsed().as_secs() < 60,
+                "{} of {count} requests arrived",
+                requests.len()
+            );
             thread::sleep(Duration::from_millis(5));
         }
     }
@@ -122,11 +150,24 @@ impl Drop for Service {
 pub fn baseline_command(codex: &Path, project: &Path, schema: &Path) -> Command {
     let mut command = Command::new(codex);
     // After the subcommand, these would make an older Codex drop the launcher's own.
-    for setting in ["model_reasoning_effort=low", "web_search=cached", "features.image_generation=false"] {
+    for setting in [
+        "model_reasoning_effort=low",
+        "web_search=cached",
+        "features.image_generation=false",
+    ] {
         command.args(["-c", setting]);
     }
-    command.args(["exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"]);
-    command.args(["--ignore-user-config", "--ignore-rules", "--output-schema"]).arg(schema);
+    command.args([
+        "exec",
+        "--json",
+        "--sandbox",
+        "read-only",
+        "--skip-git-repo-check",
+        "--ephemeral",
+    ]);
+    command
+        .args(["--ignore-user-config", "--ignore-rules", "--output-schema"])
+        .arg(schema);
     command.arg("-").current_dir(project);
     command
 }
@@ -136,7 +177,11 @@ pub fn baseline_command(codex: &Path, project: &Path, schema: &Path) -> Command 
 #[cfg(unix)]
 pub fn write_executable(path: &Path, script: &str) -> Result<()> {
     let write = r#"printf %s "$2" > "$1" && chmod +x "$1""#;
-    let status = Command::new("/bin/sh").args(["-c", write, "sh"]).arg(path).arg(script).status()?;
+    let status = Command::new("/bin/sh")
+        .args(["-c", write, "sh"])
+        .arg(path)
+        .arg(script)
+        .status()?;
     anyhow::ensure!(status.success(), "Cannot write {}", path.display());
     Ok(())
 }

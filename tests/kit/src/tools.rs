@@ -23,13 +23,24 @@ pub fn codex() -> Result<PathBuf> {
 /// npm's launcher for one version of the Codex CLI.
 pub fn codex_version(version: &str) -> Result<PathBuf> {
     let folder = cached(&format!("codex-{version}"), |folder| {
-        let npm = which::which("npm").context("Codex comes from npm, which is not on PATH. Install Node.js")?;
+        let npm = which::which("npm")
+            .context("Codex comes from npm, which is not on PATH. Install Node.js")?;
         run(Command::new(npm)
-            .args(["install", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error", "--prefix"])
+            .args([
+                "install",
+                "--no-audit",
+                "--no-fund",
+                "--no-update-notifier",
+                "--loglevel=error",
+                "--prefix",
+            ])
             .arg(folder)
             .arg(format!("@openai/codex@{version}")))
     })?;
-    Ok(folder.join("node_modules").join(".bin").join(if cfg!(windows) { "codex.cmd" } else { "codex" }))
+    Ok(folder
+        .join("node_modules")
+        .join(".bin")
+        .join(if cfg!(windows) { "codex.cmd" } else { "codex" }))
 }
 
 /// gdtoolkit's linter for GDScript.
@@ -39,11 +50,17 @@ pub fn gdlint() -> Result<PathBuf> {
 
 /// The folder of programs in a Python virtual environment that holds these pinned packages.
 pub fn python_programs(packages: &[&str]) -> Result<PathBuf> {
-    let (programs, python) = if cfg!(windows) { ("Scripts", "python") } else { ("bin", "python3") };
+    let (programs, python) = if cfg!(windows) {
+        ("Scripts", "python")
+    } else {
+        ("bin", "python3")
+    };
     let folder = cached(&packages.join("_").replace("==", "-"), |folder| {
         run(Command::new(python).args(["-m", "venv"]).arg(folder))
             .context("Install Python 3 with its venv module (python3-venv on Debian and Ubuntu)")?;
-        run(Command::new(folder.join(programs).join("python")).args(["-m", "pip", "install", "--quiet"]).args(packages))
+        run(Command::new(folder.join(programs).join("python"))
+            .args(["-m", "pip", "install", "--quiet"])
+            .args(packages))
     })?;
     Ok(folder.join(programs))
 }
@@ -58,7 +75,8 @@ pub fn cached(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Path
     if is_finished(&folder) {
         return Ok(folder);
     }
-    fs::create_dir_all(&cache).with_context(|| format!("Cannot create {}. Set GODEX_CACHE", cache.display()))?;
+    fs::create_dir_all(&cache)
+        .with_context(|| format!("Cannot create {}. Set GODEX_CACHE", cache.display()))?;
     let lock = File::create(cache.join(format!("{name}.lock")))?;
     lock.lock()?;
     if !is_finished(&folder) {
@@ -82,7 +100,9 @@ fn is_finished(folder: &Path) -> bool {
 fn cache() -> Result<PathBuf> {
     match variable("GODEX_CACHE") {
         Some(folder) => Ok(std::path::absolute(folder)?),
-        None => Ok(dirs::cache_dir().context("This user has no cache folder. Set GODEX_CACHE")?.join("godex")),
+        None => Ok(dirs::cache_dir()
+            .context("This user has no cache folder. Set GODEX_CACHE")?
+            .join("godex")),
     }
 }
 
@@ -100,17 +120,34 @@ pub fn run(command: &mut Command) -> Result<()> {
 
 /// What a command prints. Its complaints go into the error if it fails.
 pub fn output(command: &mut Command) -> Result<String> {
-    let output = command.stdin(Stdio::null()).output().with_context(|| cannot_start(command))?;
+    let output = command
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| cannot_start(command))?;
     let complaints = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{} failed ({}):\n{complaints}", describe(command), output.status);
+    ensure!(
+        output.status.success(),
+        "{} failed ({}):\n{complaints}",
+        describe(command),
+        output.status
+    );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 fn cannot_start(command: &Command) -> String {
-    format!("Cannot start {}. Is it installed?", command.get_program().display())
+    format!(
+        "Cannot start {}. Is it installed?",
+        command.get_program().display()
+    )
 }
 
 fn describe(command: &Command) -> String {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
-    format!("`{}`", words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" "))
+    format!(
+        "`{}`",
+        words
+            .map(|word| word.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join(" ")
+    )
 }

@@ -33,7 +33,11 @@ pub struct Answer {
 }
 
 const fn answer(summary: &'static str, text: &'static str) -> Answer {
-    Answer { summary, text, declarations: &[] }
+    Answer {
+        summary,
+        text,
+        declarations: &[],
+    }
 }
 
 const DASH: &[&str] = &["const DASH_FACTOR := 1.8"];
@@ -63,14 +67,20 @@ pub const STEPS: [Step; 12] = [
         }],
     },
     Step {
-        action: Action::Wrap { opener: "#F play the hurt animation", function: "take_damage" },
+        action: Action::Wrap {
+            opener: "#F play the hurt animation",
+            function: "take_damage",
+        },
         answers: &[answer(
             "Plays hurt on damage.",
             "func take_damage(amount: int) -> void:\n\thealth -= amount\n\tanimation.play(\"hurt\")",
         )],
     },
     Step {
-        action: Action::Wrap { opener: "#F", function: "heal" },
+        action: Action::Wrap {
+            opener: "#F",
+            function: "heal",
+        },
         answers: &[answer(
             "Adds types and clamps with mini.",
             "func heal(amount: int) -> void:\n\thealth = mini(health + amount, MAX_HEALTH)",
@@ -93,7 +103,10 @@ pub const STEPS: [Step; 12] = [
     Step {
         action: Action::Type("#I wait a tenth of a second /#"),
         answers: &[
-            answer("Waits for a timer.", "yield(get_tree().create_timer(0.1), \"timeout\")"),
+            answer(
+                "Waits for a timer.",
+                "yield(get_tree().create_timer(0.1), \"timeout\")",
+            ),
             answer(
                 "Waits for a timer, with await in place of Godot 3's yield.",
                 "await get_tree().create_timer(0.1).timeout",
@@ -124,7 +137,10 @@ pub const STEPS: [Step; 12] = [
     },
     Step {
         action: Action::Review("#F make it one line /#"),
-        answers: &[answer("Returns the comparison.", "func is_alive() -> bool:\n\treturn health > 0")],
+        answers: &[answer(
+            "Returns the comparison.",
+            "func is_alive() -> bool:\n\treturn health > 0",
+        )],
     },
 ];
 
@@ -136,14 +152,24 @@ pub fn model(request: &Request) -> Response {
     let history = request.history();
     let (before, after) = history.rsplit_once("\nRequest: ").unwrap_or_default();
     let prompt = after.lines().next().unwrap_or_default();
-    let block = before.rsplit_once("<block>").and_then(|(_, rest)| rest.split_once("</block>")).unwrap_or_default().0;
+    let block = before
+        .rsplit_once("<block>")
+        .and_then(|(_, rest)| rest.split_once("</block>"))
+        .unwrap_or_default()
+        .0;
     let step = STEPS.iter().find(|step| step.action.asks(prompt, block));
     let repairs = after.matches("Nothing was applied").count();
     let reply = match step.and_then(|step| step.answers.get(repairs)) {
-        Some(Answer { summary, text, .. }) if request.schema()["properties"].get("answer").is_some() => {
+        Some(Answer { summary, text, .. })
+            if request.schema()["properties"].get("answer").is_some() =>
+        {
             json!({"answer": text, "summary": format!("(scripted) {summary}")})
         }
-        Some(Answer { summary, text, declarations }) => {
+        Some(Answer {
+            summary,
+            text,
+            declarations,
+        }) => {
             json!({"code": text, "declarations": declarations, "summary": format!("(scripted) {summary}")})
         }
         None => json!({
@@ -151,13 +177,18 @@ pub fn model(request: &Request) -> Response {
             "summary": "The scripted stand-in knows only the prompts in player.gd. Run `codex login` for real answers.",
         }),
     };
-    Response::new().reasoning("Looking up the scripted answer").delay(THINKING).message(rig::answer(request, &reply))
+    Response::new()
+        .reasoning("Looking up the scripted answer")
+        .delay(THINKING)
+        .message(rig::answer(request, &reply))
 }
 
 impl Action {
     pub fn marker(&self) -> Option<&'static str> {
         match *self {
-            Self::Type(marker) | Self::Review(marker) | Self::Wrap { opener: marker, .. } => Some(marker),
+            Self::Type(marker) | Self::Review(marker) | Self::Wrap { opener: marker, .. } => {
+                Some(marker)
+            }
             Self::Shortcut(_) => None,
         }
     }
@@ -165,12 +196,18 @@ impl Action {
     /// With no prompt, the function in the block tells the steps apart.
     fn asks(&self, prompt: &str, block: &str) -> bool {
         match self {
-            Self::Wrap { opener: "#F", function } | Self::Shortcut(function) => {
+            Self::Wrap {
+                opener: "#F",
+                function,
+            }
+            | Self::Shortcut(function) => {
                 prompt == "(none)" && block.contains(&format!("func {function}("))
             }
             _ => {
                 let words = self.marker().unwrap_or_default().split(' ');
-                words.filter(|word| !word.contains('#')).eq(prompt.split_whitespace())
+                words
+                    .filter(|word| !word.contains('#'))
+                    .eq(prompt.split_whitespace())
             }
         }
     }

@@ -71,7 +71,8 @@ impl Builder {
 
     pub fn display_scale(self, scale: f64) -> Self {
         const CUSTOM: u8 = 7;
-        self.setting("interface/editor/display_scale", CUSTOM).setting("interface/editor/custom_display_scale", scale)
+        self.setting("interface/editor/display_scale", CUSTOM)
+            .setting("interface/editor/custom_display_scale", scale)
     }
 
     pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
@@ -93,8 +94,11 @@ impl Builder {
 
     /// Gives Codex the user's own sign-in and config, so requests are real and are billed.
     pub fn with_users_sign_in(mut self) -> Self {
-        self.variables.extend(std::env::home_dir().map(|home| ("CODEX_HOME".into(), home.join(".codex").into())));
-        self.variables.extend(std::env::vars_os().filter(|(name, _)| starts_with_any(name, &CODEX_PREFIXES)));
+        self.variables.extend(
+            std::env::home_dir().map(|home| ("CODEX_HOME".into(), home.join(".codex").into())),
+        );
+        self.variables
+            .extend(std::env::vars_os().filter(|(name, _)| starts_with_any(name, &CODEX_PREFIXES)));
         self
     }
 
@@ -137,13 +141,17 @@ impl Builder {
         }
         copy(&checkout().join("tests/kit/driver"), &sandbox.file(DRIVER))?;
         if !self.without_addon {
-            self.addon.as_ref().map_or_else(|| Addon::under_test(), Ok)?.install(&sandbox.project)?;
+            self.addon
+                .as_ref()
+                .map_or_else(|| Addon::under_test(), Ok)?
+                .install(&sandbox.project)?;
         }
         for (path, content) in &self.files {
             create(&sandbox.file(path))?.write_all(content)?;
         }
         let path = sandbox.file("project.godot");
-        let text = fs::read_to_string(&path).unwrap_or_else(|_| "config_version=5\n".into()) + &self.project_text;
+        let text = fs::read_to_string(&path).unwrap_or_else(|_| "config_version=5\n".into())
+            + &self.project_text;
         fs::write(path, self.with_plugins_enabled(&text))?;
         Ok(sandbox)
     }
@@ -155,9 +163,17 @@ impl Builder {
             None => command.arg("--headless"),
             Some((width, height)) => {
                 if cfg!(target_os = "linux") {
-                    command.env("DISPLAY", &display.insert(start_xvfb(width, height, &sandbox)?).0);
+                    command.env(
+                        "DISPLAY",
+                        &display.insert(start_xvfb(width, height, &sandbox)?).0,
+                    );
                 }
-                command.args(["--rendering-method", "gl_compatibility", "--rendering-driver", "opengl3"]);
+                command.args([
+                    "--rendering-method",
+                    "gl_compatibility",
+                    "--rendering-driver",
+                    "opengl3",
+                ]);
                 command.args([
                     "--audio-driver",
                     "Dummy",
@@ -173,25 +189,63 @@ impl Builder {
         if self.has_lsp_port_argument {
             command.arg("--lsp-port").arg(lsp_port.to_string());
         }
-        self.write_settings(&sandbox, if self.has_lsp_port_argument { unused_port()? } else { lsp_port })?;
-        let log = File::options().create(true).append(true).open(sandbox.log())?;
-        command.arg("--editor").stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        command.env("GODEX_DRIVER_PORT", listener.local_addr()?.port().to_string()).envs(self.variables);
+        self.write_settings(
+            &sandbox,
+            if self.has_lsp_port_argument {
+                unused_port()?
+            } else {
+                lsp_port
+            },
+        )?;
+        let log = File::options()
+            .create(true)
+            .append(true)
+            .open(sandbox.log())?;
+        command
+            .arg("--editor")
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log);
+        command
+            .env(
+                "GODEX_DRIVER_PORT",
+                listener.local_addr()?.port().to_string(),
+            )
+            .envs(self.variables);
         let godot = Owned::spawn(&mut command, &sandbox.project.to_string_lossy())?;
-        let connection = accept(&listener, &godot).with_context(|| log::tail(&sandbox.log_from(0)))?;
-        Ok(Editor { godot, display, connection, lsp_port, allowed: self.allowed, sandbox })
+        let connection =
+            accept(&listener, &godot).with_context(|| log::tail(&sandbox.log_from(0)))?;
+        Ok(Editor {
+            godot,
+            display,
+            connection,
+            lsp_port,
+            allowed: self.allowed,
+            sandbox,
+        })
     }
 
     /// The last value of a key wins, so the project's own list is repeated in ours.
     fn with_plugins_enabled(&self, project: &str) -> String {
-        let listed = project.lines().rfind(|line| line.starts_with("enabled=PackedStringArray(")).unwrap_or_default();
-        let mut plugins: Vec<_> = listed.split('"').skip(1).step_by(2).map(String::from).collect();
+        let listed = project
+            .lines()
+            .rfind(|line| line.starts_with("enabled=PackedStringArray("))
+            .unwrap_or_default();
+        let mut plugins: Vec<_> = listed
+            .split('"')
+            .skip(1)
+            .step_by(2)
+            .map(String::from)
+            .collect();
         plugins.retain(|plugin| !plugin.contains(addon::FOLDER));
         if !self.without_addon && !self.addon_disabled {
             plugins.push(format!("res://{}/plugin.cfg", addon::FOLDER));
         }
         plugins.push(format!("res://{DRIVER}/plugin.cfg"));
-        format!("{project}\n[editor_plugins]\nenabled=PackedStringArray(\"{}\")\n", plugins.join("\", \""))
+        format!(
+            "{project}\n[editor_plugins]\nenabled=PackedStringArray(\"{}\")\n",
+            plugins.join("\", \"")
+        )
     }
 
     fn write_settings(&self, sandbox: &Sandbox, lsp_port: u16) -> Result<()> {
@@ -202,7 +256,10 @@ impl Builder {
             ("interface/editor/single_window_mode", json!(true)),
             ("interface/editor/editor_language", json!("en")),
             // Without a window manager nothing has the focus, and the editor would run at ten frames a second.
-            ("interface/editor/unfocused_low_processor_mode_sleep_usec", json!(6900)),
+            (
+                "interface/editor/unfocused_low_processor_mode_sleep_usec",
+                json!(6900),
+            ),
         ];
         let folder = match std::env::consts::OS {
             "windows" => "Godot",
@@ -211,10 +268,15 @@ impl Builder {
         };
         // Later versions of Godot start from this file when they have none of their own.
         let mut file = create(&sandbox.home.join(folder).join("editor_settings-4.6.tres"))?;
-        writeln!(file, "[gd_resource type=\"EditorSettings\" format=3]\n\n[resource]")?;
-        for (name, value) in
-            defaults.into_iter().chain(self.settings.iter().map(|(name, value)| (&**name, value.clone())))
-        {
+        writeln!(
+            file,
+            "[gd_resource type=\"EditorSettings\" format=3]\n\n[resource]"
+        )?;
+        for (name, value) in defaults.into_iter().chain(
+            self.settings
+                .iter()
+                .map(|(name, value)| (&**name, value.clone())),
+        ) {
             writeln!(file, "{name} = {value}")?;
         }
         Ok(())
@@ -233,9 +295,17 @@ pub struct Sandbox {
 impl Sandbox {
     fn new() -> Result<Self> {
         let root = tempfile::Builder::new().prefix("godex-test-").tempdir()?;
-        let [project, home, temporary] = ["Mon jeu d'été", "home", "temporary"].map(|name| root.path().join(name));
-        [&project, &home, &temporary].into_iter().try_for_each(fs::create_dir)?;
-        Ok(Self { project, home, temporary, root })
+        let [project, home, temporary] =
+            ["Mon jeu d'été", "home", "temporary"].map(|name| root.path().join(name));
+        [&project, &home, &temporary]
+            .into_iter()
+            .try_for_each(fs::create_dir)?;
+        Ok(Self {
+            project,
+            home,
+            temporary,
+            root,
+        })
     }
 
     pub fn file(&self, path: &str) -> PathBuf {
@@ -252,10 +322,14 @@ impl Sandbox {
     /// A program that is kept away from the user's settings and sign-in.
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.envs(["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name, &self.home)));
+        command.envs(
+            ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name, &self.home)),
+        );
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &self.temporary)));
         for (name, _) in std::env::vars_os() {
-            if starts_with_any(&name, &CODEX_PREFIXES) || starts_with_any(&name, &["XDG_", "WAYLAND_"]) {
+            if starts_with_any(&name, &CODEX_PREFIXES)
+                || starts_with_any(&name, &["XDG_", "WAYLAND_"])
+            {
                 command.env_remove(name);
             }
         }
@@ -272,18 +346,24 @@ impl Sandbox {
 
     pub(super) fn log_from(&self, offset: u64) -> String {
         let mut bytes = Vec::new();
-        let _ = File::open(self.log())
-            .and_then(|mut log| log.seek(SeekFrom::Start(offset)).and(log.read_to_end(&mut bytes)));
+        let _ = File::open(self.log()).and_then(|mut log| {
+            log.seek(SeekFrom::Start(offset))
+                .and(log.read_to_end(&mut bytes))
+        });
         anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string()
     }
 }
 
 fn starts_with_any(name: &OsStr, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix))
+    prefixes
+        .iter()
+        .any(|prefix| name.to_string_lossy().starts_with(prefix))
 }
 
 fn copy(from: &Path, to: &Path) -> Result<()> {
-    files_under(from)?.iter().try_for_each(|name| Ok(create(&to.join(name))?.write_all(&fs::read(from.join(name))?)?))
+    files_under(from)?
+        .iter()
+        .try_for_each(|name| Ok(create(&to.join(name))?.write_all(&fs::read(from.join(name))?)?))
 }
 
 /// Godot binds it seconds later. Ports below the range that the system hands out stay free until then, and walking
@@ -293,8 +373,10 @@ fn unused_port() -> Result<u16> {
     use std::sync::LazyLock;
     use std::sync::atomic::{AtomicU64, Ordering};
 
-    static NEXT: LazyLock<AtomicU64> = LazyLock::new(|| AtomicU64::new(RandomState::new().hash_one(0)));
-    let candidates = (0..1000).map(|_| 10_000 + (NEXT.fetch_add(1, Ordering::Relaxed) % 20_000) as u16);
+    static NEXT: LazyLock<AtomicU64> =
+        LazyLock::new(|| AtomicU64::new(RandomState::new().hash_one(0)));
+    let candidates =
+        (0..1000).map(|_| 10_000 + (NEXT.fetch_add(1, Ordering::Relaxed) % 20_000) as u16);
     candidates
         .into_iter()
         .find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok())
@@ -320,7 +402,10 @@ fn start_xvfb(width: u32, height: u32, sandbox: &Sandbox) -> Result<(String, Own
             .stderr(Stdio::null()),
         &sandbox.home.to_string_lossy(),
     )?;
-    let number = BufReader::new(reader).lines().next().context("Xvfb did not start")??;
+    let number = BufReader::new(reader)
+        .lines()
+        .next()
+        .context("Xvfb did not start")??;
     Ok((format!(":{number}"), xvfb))
 }
 

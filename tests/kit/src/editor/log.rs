@@ -1,14 +1,24 @@
 //! Reads what Godot printed.
 
-const SIGNS: [&str; 7] =
-    ["ERROR:", "WARNING: godot-rust", "panicked at", "[panic", "leaked", "still in use at exit", "handle_crash"];
+const SIGNS: [&str; 7] = [
+    "ERROR:",
+    "WARNING: godot-rust",
+    "panicked at",
+    "[panic",
+    "leaked",
+    "still in use at exit",
+    "handle_crash",
+];
 const TAIL_LINES: usize = 150;
 
 /// The lines that tell of an engine error, a script error, a panic or a leak.
 pub fn problems_in(log: &str) -> Vec<&str> {
     // A windowed editor probes for Vulkan even when it draws with OpenGL.
     let lines = with_places(log).filter(|(_, place)| !place.contains("drivers/vulkan/"));
-    lines.map(|(line, _)| line).filter(|line| SIGNS.iter().any(|sign| line.contains(sign))).collect()
+    lines
+        .map(|(line, _)| line)
+        .filter(|line| SIGNS.iter().any(|sign| line.contains(sign)))
+        .collect()
 }
 
 /// GDScript carries on after an error with a null, so only the log shows that a test's script went wrong.

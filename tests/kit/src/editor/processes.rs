@@ -25,11 +25,15 @@ impl Process {
     }
 
     pub fn is_running(&self) -> bool {
-        snapshot().process(Pid::from_u32(self.id)).is_some_and(is_alive)
+        snapshot()
+            .process(Pid::from_u32(self.id))
+            .is_some_and(is_alive)
     }
 
     pub fn kill(&self) {
-        snapshot().process(Pid::from_u32(self.id)).map(sysinfo::Process::kill);
+        snapshot()
+            .process(Pid::from_u32(self.id))
+            .map(sysinfo::Process::kill);
     }
 }
 
@@ -43,9 +47,16 @@ impl Owned {
     /// `tag` must be unique on the machine.
     pub fn spawn(command: &mut Command, tag: &str) -> Result<Self> {
         let child = command.env(TAG, tag).spawn();
-        let child =
-            child.with_context(|| format!("Cannot start {}. Is it installed?", command.get_program().display()))?;
-        Ok(Self { child: RefCell::new(child), tag: format!("{TAG}={tag}").into() })
+        let child = child.with_context(|| {
+            format!(
+                "Cannot start {}. Is it installed?",
+                command.get_program().display()
+            )
+        })?;
+        Ok(Self {
+            child: RefCell::new(child),
+            tag: format!("{TAG}={tag}").into(),
+        })
     }
 
     pub fn id(&self) -> u32 {
@@ -70,7 +81,9 @@ impl Owned {
                 .take_while(|ancestor| seen.insert(ancestor.pid()))
                 .any(|ancestor| ancestor.environ().contains(&self.tag))
         };
-        running(&system, |process| process.pid().as_u32() != self.id() && is_ours(process))
+        running(&system, |process| {
+            process.pid().as_u32() != self.id() && is_ours(process)
+        })
     }
 }
 
@@ -84,17 +97,24 @@ impl Drop for Owned {
 
 fn snapshot() -> System {
     let mut system = System::new();
-    let wanted = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
+    let wanted = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_cmd(UpdateKind::Always);
     system.refresh_processes_specifics(
         ProcessesToUpdate::All,
         true,
-        wanted.with_environ(UpdateKind::Always).with_cwd(UpdateKind::Always),
+        wanted
+            .with_environ(UpdateKind::Always)
+            .with_cwd(UpdateKind::Always),
     );
     system
 }
 
 fn running(system: &System, is_wanted: impl Fn(&sysinfo::Process) -> bool) -> Vec<Process> {
-    let wanted = system.processes().values().filter(|process| is_alive(process) && is_wanted(process));
+    let wanted = system
+        .processes()
+        .values()
+        .filter(|process| is_alive(process) && is_wanted(process));
     wanted
         .map(|process| Process {
             id: process.pid().as_u32(),
@@ -104,5 +124,8 @@ fn running(system: &System, is_wanted: impl Fn(&sysinfo::Process) -> bool) -> Ve
 }
 
 fn is_alive(process: &sysinfo::Process) -> bool {
-    !matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead)
+    !matches!(
+        process.status(),
+        ProcessStatus::Zombie | ProcessStatus::Dead
+    )
 }

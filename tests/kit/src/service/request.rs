@@ -37,7 +37,10 @@ impl Request {
     /// The text of the last user message.
     pub fn prompt(&self) -> String {
         let message = self.context.iter().rfind(|item| item["role"] == "user");
-        let parts = message.and_then(|message| message["content"].as_array()).into_iter().flatten();
+        let parts = message
+            .and_then(|message| message["content"].as_array())
+            .into_iter()
+            .flatten();
         parts.filter_map(|part| part["text"].as_str()).collect()
     }
 
@@ -48,7 +51,11 @@ impl Request {
 
     /// What a tool returned, if this request brings that rather than a prompt.
     pub fn tool_output(&self) -> Option<String> {
-        let mut since_prompt = self.context.iter().rev().take_while(|item| item["role"] != "user");
+        let mut since_prompt = self
+            .context
+            .iter()
+            .rev()
+            .take_while(|item| item["role"] != "user");
         since_prompt.find_map(|item| item.get("output")).map(texts)
     }
 
@@ -77,10 +84,16 @@ impl Request {
 }
 
 fn has_tool(holder: &Value, name: &str) -> bool {
-    holder["tools"].as_array().into_iter().flatten().any(|tool| {
-        let is_nested = tool["description"].as_str().is_some_and(|text| text.contains(&format!("### `{name}")));
-        tool["name"] == name || tool["type"] == name || is_nested || has_tool(tool, name)
-    })
+    holder["tools"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .any(|tool| {
+            let is_nested = tool["description"]
+                .as_str()
+                .is_some_and(|text| text.contains(&format!("### `{name}")));
+            tool["name"] == name || tool["type"] == name || is_nested || has_tool(tool, name)
+        })
 }
 
 fn texts(value: &Value) -> String {

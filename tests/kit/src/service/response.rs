@@ -40,7 +40,12 @@ pub struct Usage {
 
 impl Default for Usage {
     fn default() -> Self {
-        Self { input: 1234, cached_input: 321, output: 87, reasoning: 19 }
+        Self {
+            input: 1234,
+            cached_input: 321,
+            output: 87,
+            reasoning: 19,
+        }
     }
 }
 
@@ -67,15 +72,24 @@ impl Response {
 
     /// An HTTP error whose body is `{"error": error}`.
     pub fn error(status: u16, error: Value) -> Self {
-        Self { error: Some((status, error)), ..Self::new() }
+        Self {
+            error: Some((status, error)),
+            ..Self::new()
+        }
     }
 
     pub fn message(self, text: impl ToString) -> Self {
-        self.then(Step::Message { text: text.to_string(), phase: "final_answer" })
+        self.then(Step::Message {
+            text: text.to_string(),
+            phase: "final_answer",
+        })
     }
 
     pub fn commentary(self, text: &str) -> Self {
-        self.then(Step::Message { text: text.into(), phase: "commentary" })
+        self.then(Step::Message {
+            text: text.into(),
+            phase: "commentary",
+        })
     }
 
     pub fn reasoning(self, summary: &str) -> Self {
@@ -117,7 +131,10 @@ impl Response {
 
     /// Streams every message at this rate, counting four characters to a token.
     pub fn pace(self, tokens_per_second: f64) -> Self {
-        Self { tokens_per_second: Some(tokens_per_second), ..self }
+        Self {
+            tokens_per_second: Some(tokens_per_second),
+            ..self
+        }
     }
 
     pub fn usage(self, usage: Usage) -> Self {
@@ -138,8 +155,7 @@ impl Response {
             let id = format!("item_{}_{number}", request.index);
             let item = match step {
                 Step::Message { text, phase } => {
-                    let mut item =
-                        json!({"type": "message", "role": "assistant", "id": id, "phase": phase, "content": []});
+                    let mut item = json!({"type": "message", "role": "assistant", "id": id, "phase": phase, "content": []});
                     send(json!({"type": "response.output_item.added", "item": item})).await?;
                     self.stream(text, &events).await?;
                     item["content"] = json!([{"type": "output_text", "text": text}]);
@@ -153,15 +169,19 @@ impl Response {
                     item["summary"] = json!([{"type": "summary_text", "text": text}]);
                     item
                 }
-                Step::Shell(arguments) if request.offers("exec") => {
-                    custom_call(&id, "exec", &format!("text((await tools.exec_command({arguments})).output)"))
-                }
+                Step::Shell(arguments) if request.offers("exec") => custom_call(
+                    &id,
+                    "exec",
+                    &format!("text((await tools.exec_command({arguments})).output)"),
+                ),
                 Step::Shell(arguments) => {
                     json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": arguments.to_string()})
                 }
-                Step::Patch(patch) if request.offers("exec") => {
-                    custom_call(&id, "exec", &format!("text(await tools.apply_patch({}))", json!(patch)))
-                }
+                Step::Patch(patch) if request.offers("exec") => custom_call(
+                    &id,
+                    "exec",
+                    &format!("text(await tools.apply_patch({}))", json!(patch)),
+                ),
                 Step::Patch(patch) => custom_call(&id, "apply_patch", patch),
                 Step::Delay(delay) => {
                     sleep(*delay).await;
@@ -175,19 +195,29 @@ impl Response {
             };
             send(json!({"type": "response.output_item.done", "item": item})).await?;
         }
-        let Usage { input, cached_input, output, reasoning } = self.usage;
+        let Usage {
+            input,
+            cached_input,
+            output,
+            reasoning,
+        } = self.usage;
         let usage = json!({
             "input_tokens": input, "input_tokens_details": {"cached_tokens": cached_input},
             "output_tokens": output, "output_tokens_details": {"reasoning_tokens": reasoning},
             "total_tokens": input + output,
         });
-        send(json!({"type": "response.completed", "response": {"id": response, "usage": usage}})).await
+        send(json!({"type": "response.completed", "response": {"id": response, "usage": usage}}))
+            .await
     }
 
     /// An unpaced message comes in three pieces, so that a long one costs a test no time.
     async fn stream(&self, text: &str, events: &mpsc::Sender<Value>) -> Option<()> {
         let characters: Vec<char> = text.chars().collect();
-        let size = if self.tokens_per_second.is_some() { CHARACTERS_PER_TOKEN } else { characters.len() / 3 + 1 };
+        let size = if self.tokens_per_second.is_some() {
+            CHARACTERS_PER_TOKEN
+        } else {
+            characters.len() / 3 + 1
+        };
         let start = Instant::now();
         for (sent, piece) in characters.chunks(size).enumerate() {
             if let Some(rate) = self.tokens_per_second {

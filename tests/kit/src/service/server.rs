@@ -33,7 +33,11 @@ pub struct State {
     pub requests: Mutex<Vec<Request>>,
 }
 
-pub async fn serve(listener: std::net::TcpListener, tls: Option<TlsAcceptor>, state: Arc<State>) -> Result<()> {
+pub async fn serve(
+    listener: std::net::TcpListener,
+    tls: Option<TlsAcceptor>,
+    state: Arc<State>,
+) -> Result<()> {
     listener.set_nonblocking(true)?;
     let listener = tokio::net::TcpListener::from_std(listener)?;
     loop {
@@ -54,12 +58,18 @@ pub async fn serve(listener: std::net::TcpListener, tls: Option<TlsAcceptor>, st
 pub fn tls(authority_file: &Path) -> Result<TlsAcceptor> {
     let mut authority = rcgen::CertificateParams::default();
     authority.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(rcgen::DnType::CommonName, "Godex test authority");
+    authority
+        .distinguished_name
+        .push(rcgen::DnType::CommonName, "Godex test authority");
     let authority = rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate()?)?;
     fs::write(authority_file, authority.pem())?;
     let key = rcgen::KeyPair::generate()?;
-    let certificate = rcgen::CertificateParams::new(["127.0.0.1".into()])?.signed_by(&key, &authority)?;
-    #[expect(deprecated, reason = "loopback needs no post-quantum key exchange, and ring builds without CMake")]
+    let certificate =
+        rcgen::CertificateParams::new(["127.0.0.1".into()])?.signed_by(&key, &authority)?;
+    #[expect(
+        deprecated,
+        reason = "loopback needs no post-quantum key exchange, and ring builds without CMake"
+    )]
     let config = ServerConfig::builder_with_provider(ring::default_provider().into())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
@@ -67,12 +77,20 @@ pub fn tls(authority_file: &Path) -> Result<TlsAcceptor> {
     Ok(Arc::new(config).into())
 }
 
-async fn connection(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, state: Arc<State>) -> Result<()> {
+async fn connection(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    state: Arc<State>,
+) -> Result<()> {
     let router = axum::Router::new().fallback(async move |request: extract::Request| {
-        route(state, request).await.unwrap_or_else(|error| (StatusCode::BAD_REQUEST, error.to_string()).into_response())
+        route(state, request)
+            .await
+            .unwrap_or_else(|error| (StatusCode::BAD_REQUEST, error.to_string()).into_response())
     });
     let http = hyper::server::conn::http1::Builder::new();
-    Ok(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)).with_upgrades().await?)
+    Ok(http
+        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
+        .with_upgrades()
+        .await?)
 }
 
 async fn route(state: Arc<State>, request: extract::Request) -> Result<Reply> {
@@ -108,32 +126,53 @@ async fn post(state: Arc<State>, head: Parts, body: Bytes) -> Result<Reply> {
     let events = match state.respond(&head, at, text.len(), body, context).await? {
         Ok(events) => events,
         Err((status, error)) => {
-            return Ok((StatusCode::from_u16(status)?, json!({"error": error}).to_string()).into_response());
+            return Ok((
+                StatusCode::from_u16(status)?,
+                json!({"error": error}).to_string(),
+            )
+                .into_response());
         }
     };
     let stream = futures_util::stream::unfold(events, async |mut events| {
         let event = events.next().await?;
         Some((anyhow::Ok(format!("data: {event}\n\n")), events))
     });
-    Ok(([("content-type", "text/event-stream")], Body::from_stream(stream)).into_response())
+    Ok((
+        [("content-type", "text/event-stream")],
+        Body::from_stream(stream),
+    )
+        .into_response())
 }
 
 async fn websocket(state: Arc<State>, head: Parts, mut socket: WebSocket) -> Result<()> {
     let frame = |event: Value| Message::text(event.to_string());
     let (mut seen, mut size) = (Vec::new(), 0);
     while let Some(message) = socket.recv().await {
-        let Message::Text(text) = message? else { continue };
+        let Message::Text(text) = message? else {
+            continue;
+        };
         let (at, body) = (Instant::now(), serde_json::from_str::<Value>(&text)?);
         size += text.len();
         seen = context(&body, seen);
         if body["generate"] == false {
             state.wait(1).await;
-            socket.send(frame(json!({"type": "response.completed", "response": {"id": "warm_up"}}))).await?;
+            socket
+                .send(frame(
+                    json!({"type": "response.completed", "response": {"id": "warm_up"}}),
+                ))
+                .await?;
             continue;
         }
-        match state.respond(&head, at, std::mem::take(&mut size), body, seen.clone()).await? {
+        match state
+            .respond(&head, at, std::mem::take(&mut size), body, seen.clone())
+            .await?
+        {
             Err((status, error)) => {
-                socket.send(frame(json!({"type": "error", "status": status, "error": error}))).await?
+                socket
+                    .send(frame(
+                        json!({"type": "error", "status": status, "error": error}),
+                    ))
+                    .await?
             }
             Ok(mut events) => {
                 while events.request.completed_at().is_none() {
@@ -182,14 +221,20 @@ impl State {
         context: Vec<Value>,
     ) -> Result<Result<Events, (u16, Value)>> {
         let text = |value: &Value| value.as_str().map(String::from);
-        let headers = head.headers.iter().map(|(name, value)| Ok((name.to_string(), value.to_str()?.into())));
+        let headers = head
+            .headers
+            .iter()
+            .map(|(name, value)| Ok((name.to_string(), value.to_str()?.into())));
         let mut request = Request {
             index: 0,
             at,
             size,
             model: text(&body["model"]).unwrap_or_default(),
             // A continued thread changes its effort with an item, which keeps the cached prefix valid.
-            effort: std::iter::once(&body).chain(&context).rev().find_map(|item| text(&item["reasoning"]["effort"])),
+            effort: std::iter::once(&body)
+                .chain(&context)
+                .rev()
+                .find_map(|item| text(&item["reasoning"]["effort"])),
             tier: text(&body["service_tier"]),
             path: head.uri.path().into(),
             headers: headers.collect::<Result<_>>()?,
@@ -203,9 +248,13 @@ impl State {
             requests.push(request.clone());
         }
         let (sender, receiver) = mpsc::channel(1);
-        let events = Events { receiver, request: request.clone() };
+        let events = Events {
+            receiver,
+            request: request.clone(),
+        };
         let state = self.clone();
-        let (response, request) = tokio::task::spawn_blocking(move || ((state.model)(&request), request)).await?;
+        let (response, request) =
+            tokio::task::spawn_blocking(move || ((state.model)(&request), request)).await?;
         self.wait(1).await;
         if let Some(error) = response.error {
             return Ok(Err(error));
@@ -225,7 +274,9 @@ impl Events {
     async fn next(&mut self) -> Option<Value> {
         let event = self.receiver.recv().await?;
         if event["type"] == "response.completed" {
-            self.request.end.get_or_init(|| End::Completed(Instant::now()));
+            self.request
+                .end
+                .get_or_init(|| End::Completed(Instant::now()));
         }
         Some(event)
     }

@@ -11,24 +11,43 @@ use super::output;
 
 pub const EDITOR: &str = "usr/bin/godot";
 pub const TEMPLATE: &str = "godot-template-release";
-const PACKAGES: [&str; 7] = ["godot", TEMPLATE, "libgl1", "libglx-mesa0", "libgl1-mesa-dri", "libegl1", "patchelf"];
+const PACKAGES: [&str; 7] = [
+    "godot",
+    TEMPLATE,
+    "libgl1",
+    "libglx-mesa0",
+    "libgl1-mesa-dri",
+    "libegl1",
+    "patchelf",
+];
 
 pub fn unpack_godot(folder: &Path) -> Result<()> {
     let apt = tempfile::tempdir_in(folder)?;
     for package in download(apt.path())? {
-        output(Command::new("dpkg-deb").arg("--extract").arg(package).arg(folder))?;
+        output(
+            Command::new("dpkg-deb")
+                .arg("--extract")
+                .arg(package)
+                .arg(folder),
+        )?;
     }
     bind_to_own_libraries(folder)
 }
 
 /// Runs apt with lists and a cache of its own, so that the system's stay as they are.
 fn download(apt: &Path) -> Result<Vec<PathBuf>> {
-    let sources =
-        output(Command::new("apt-get").args(["indextargets", "--no-release-info", "--format", "$(REPO_URI)"]))?;
+    let sources = output(Command::new("apt-get").args([
+        "indextargets",
+        "--no-release-info",
+        "--format",
+        "$(REPO_URI)",
+    ]))?;
     let mirror = sources
         .lines()
         .find(|address| address.trim_end_matches('/').ends_with("/debian"))
-        .context("apt's sources name no Debian mirror. Set GODEX_GODOT to the path of a Godot editor")?;
+        .context(
+            "apt's sources name no Debian mirror. Set GODEX_GODOT to the path of a Godot editor",
+        )?;
     fs::create_dir_all(apt.join("lists/partial"))?;
     fs::create_dir_all(apt.join("archives/partial"))?;
     fs::write(apt.join("status"), "")?;
@@ -49,29 +68,52 @@ fn download(apt: &Path) -> Result<Vec<PathBuf>> {
         command
     };
     output(apt_get().args(["update", "--error-on=any"]))?;
-    output(apt_get().args(["install", "--yes", "--download-only"]).args(PACKAGES))?;
+    output(
+        apt_get()
+            .args(["install", "--yes", "--download-only"])
+            .args(PACKAGES),
+    )?;
     files_named(&apt.join("archives"), ".deb")
 }
 
 /// Writes the library paths into the executable, because `LD_LIBRARY_PATH` would leak into the editor's children.
 fn bind_to_own_libraries(folder: &Path) -> Result<()> {
     let libraries = folder.join(format!("usr/lib/{ARCH}-linux-gnu"));
-    let loader = files_named(&libraries, "ld-linux")?.pop().context("Debian's packages hold no dynamic loader")?;
+    let loader = files_named(&libraries, "ld-linux")?
+        .pop()
+        .context("Debian's packages hold no dynamic loader")?;
     let patchelf = || {
         let mut command = Command::new(&loader);
-        command.arg("--library-path").arg(&libraries).arg(folder.join("usr/bin/patchelf"));
+        command
+            .arg("--library-path")
+            .arg(&libraries)
+            .arg(folder.join("usr/bin/patchelf"));
         command
     };
     // A library's own search path would hide the executable's.
     for library in files_named(&libraries, ".so")? {
-        if output(patchelf().arg("--print-rpath").arg(&library)).is_ok_and(|path| !path.trim().is_empty()) {
+        if output(patchelf().arg("--print-rpath").arg(&library))
+            .is_ok_and(|path| !path.trim().is_empty())
+        {
             output(patchelf().arg("--remove-rpath").arg(&library))?;
         }
     }
     let search_path = format!("{0}:{0}/pulseaudio", libraries.display());
-    for program in [folder.join(EDITOR), folder.join(EDITOR).with_file_name(TEMPLATE)] {
-        output(patchelf().arg("--set-interpreter").arg(&loader).arg(&program))?;
-        output(patchelf().args(["--force-rpath", "--set-rpath", &search_path]).arg(&program))?;
+    for program in [
+        folder.join(EDITOR),
+        folder.join(EDITOR).with_file_name(TEMPLATE),
+    ] {
+        output(
+            patchelf()
+                .arg("--set-interpreter")
+                .arg(&loader)
+                .arg(&program),
+        )?;
+        output(
+            patchelf()
+                .args(["--force-rpath", "--set-rpath", &search_path])
+                .arg(&program),
+        )?;
     }
     Ok(())
 }
