@@ -6,8 +6,11 @@ use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
-use godex::facts::{Live, MentionError, Project, Query};
 use godex::gdscript::Script;
+use godex::project::EditorSnapshot;
+use godex::project::Project;
+use godex::prompt::MentionError;
+use godex::prompt::Query;
 use godex_testkit::editor::Editor;
 use godex_testkit::meter;
 use godex_testkit::rig::Rig;
@@ -41,7 +44,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     );
     for lines in [60, 3_000, 30_000, 100_000] {
         let text = script(7, lines / 5) + "\t#I heal the Unit12 /#\n";
-        let (script, live) = (Script::new(&text), Live::default());
+        let (script, live) = (Script::new(&text), EditorSnapshot::default());
         let marker = script.lines.len() - 2;
         let query = Query {
             path: &path(7, "gd"),
@@ -49,8 +52,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             target: marker..marker + 1,
             prompt: "heal the Unit12",
             live: &live,
+            is_question: false,
         };
-        let time = median(|| project.gather(&query).map(drop))?;
+        let time = median(|| godex::prompt::gather(&project, &query).map(drop))?;
         println!("| A request in a script of {lines} lines, median | {time:.1} |");
     }
     in_the_editor(folder.path());

@@ -13,8 +13,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
-use godex::facts::{Known, Live, Project, Query};
 use godex::gdscript::{Piece, Script};
+use godex::project::EditorSnapshot;
+use godex::project::Project;
+use godex::project::Symbols;
+use godex::prompt::Query;
 use regex::Regex;
 use samples::Sample;
 use serde_json::Value;
@@ -86,7 +89,10 @@ fn measure(original: &Path, judge: &Judge) -> Result<Tally, Box<dyn Error>> {
         }
         write(&place(&path), &bytes)?;
     }
-    let (project, live) = (Project::new(copy.path().to_owned()), Live::default());
+    let (project, live) = (
+        Project::new(copy.path().to_owned()),
+        EditorSnapshot::default(),
+    );
     let lists_misses = std::env::args().any(|argument| argument == "--misses");
     let mut tally = Tally::default();
     for sample in samples::samples(original, SAMPLES) {
@@ -101,9 +107,10 @@ fn measure(original: &Path, judge: &Judge) -> Result<Tally, Box<dyn Error>> {
             target: marker..marker + 1,
             prompt: &prompt,
             live: &live,
+            is_question: false,
         };
         let start = Instant::now();
-        let facts = project.gather(&query)?;
+        let facts = godex::prompt::gather(&project, &query)?;
         tally.times.push(start.elapsed());
 
         let window = lines(&script, facts.window.clone());
@@ -113,7 +120,7 @@ fn measure(original: &Path, judge: &Judge) -> Result<Tally, Box<dyn Error>> {
             marker.saturating_sub(BASELINE_LINES / 2)..marker + BASELINE_LINES / 2,
         );
         let (request, baseline) = (words(&request), words(&baseline));
-        for (name, origin) in judge.names_used(&sample, &facts.known, &scene_names) {
+        for (name, origin) in judge.names_used(&sample, &facts.symbols, &scene_names) {
             if lists_misses && !request.contains(name.as_str()) {
                 eprintln!(
                     "missed {origin:?} {name} in {} {}",
@@ -212,7 +219,7 @@ impl Judge {
     fn names_used(
         &self,
         sample: &Sample,
-        known: &Known,
+        known: &Symbols,
         scene_names: &HashSet<String>,
     ) -> BTreeMap<String, Origin> {
         let script = Script::new(&sample.source);

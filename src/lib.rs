@@ -1,30 +1,30 @@
-//! Godex turns markers typed in Godot's Script Editor into checked edits. `docs/architecture.md` is the map.
+//! Godex turns markers typed in Godot's Script Editor into checked edits.
+//!
+//! `docs/architecture.md` is the map. Each module here imports only those above it.
 
-pub mod anchor;
-pub mod answer;
-pub mod check;
-pub mod codex;
-pub mod context;
-pub mod declare;
-pub mod diff;
-pub mod document;
-pub mod edit;
-pub mod facts;
-pub mod fit;
-pub mod gdscript;
-pub mod history;
-pub mod markdown;
-pub mod marker;
-pub mod policy;
-pub mod prompt;
-pub mod request;
-pub mod route;
 pub mod settings;
-pub mod target;
-pub mod upgrade;
+
+pub mod text;
+
+pub mod gdscript;
+
+pub mod project;
+
+pub mod request;
+
+pub mod prompt;
+
+pub mod codex;
+
+pub mod change;
+
+pub mod check;
+
 pub mod worker;
 
-/// For a pattern that is written in the source.
+pub mod session;
+
+/// Compiles a regular expression that is written in the source.
 fn pattern(pattern: &str) -> regex::Regex {
     regex::Regex::new(pattern).expect("the pattern is valid")
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use godex::gdscript::{Kind, Script, outline};
+use godex::gdscript::{MemberKind, Script, outline};
 use walkdir::{DirEntry, WalkDir};
 
 /// A function, to be answered by its true body.
@@ -86,7 +86,7 @@ pub fn samples(project: &Path, limit: usize) -> Vec<Sample> {
         for function in outline(&script)
             .members
             .into_iter()
-            .filter(|member| member.kind == Kind::Function)
+            .filter(|member| member.kind == MemberKind::Function)
         {
             let mut lines = function
                 .lines

@@ -73,23 +73,23 @@ pub fn judge(edit: &Edit, before: &Compiled, after: &Compiled) -> Verdict {
 
 /// Why an error is another script's fault, so that no repair would help.
 fn excuse(edit: &Edit, error: &Diagnostic) -> Option<Unavailable> {
-    let known = edit.known;
+    let symbols = edit.symbols;
     let (name, exists) = match Complaint::read(&error.message) {
         Complaint::BrokenDependency => {
             return Some(Unavailable::BrokenDependency(error.message.clone()));
         }
         Complaint::Missing { name, .. } | Complaint::Misused { name }
-            if !known.is_unsaved(name) =>
+            if !symbols.is_unsaved(name) =>
         {
             return None;
         }
         // The script's own members are as the edit left them, whatever the facts remember.
         Complaint::Missing { name, class } => {
-            let is_member = known
+            let is_member = symbols
                 .members_of(class)
                 .iter()
                 .any(|member| member.name == name);
-            let is_global = known.global_names().any(|global| global == name);
+            let is_global = symbols.global_names().any(|global| global == name);
             (
                 name,
                 is_global || is_member && !edit.before.declared().contains(name),

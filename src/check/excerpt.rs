@@ -12,7 +12,7 @@ use regex::{Captures, Regex};
 
 use super::tokens::{has_keyword, words};
 use super::{Diagnostic, Severity};
-use crate::gdscript::{Kind, Line, Member, Outline, Script, outline};
+use crate::gdscript::{Line, Member, MemberKind, Outline, Script, outline};
 use crate::pattern;
 
 /// Longer scripts also lose the members that nothing kept refers to. Shorter ones keep them, so that Godot can tell
@@ -299,11 +299,11 @@ impl<'a> Source<'a> {
 
 fn collect_parts(script: &Script, members: &[Member], is_inner: bool, parts: &mut Vec<Part>) {
     for (index, member) in members.iter().enumerate() {
-        if member.kind == Kind::Class {
+        if member.kind == MemberKind::Class {
             collect_parts(script, &member.members, true, parts);
             continue;
         }
-        let is_function = member.kind == Kind::Function;
+        let is_function = member.kind == MemberKind::Function;
         let body = body_start(script, &member.lines).filter(|_| is_function);
         let head = member.lines.start..body.unwrap_or(member.lines.end);
         let has = |keyword| {

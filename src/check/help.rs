@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::complaint::Complaint;
 use super::members::Access;
-use super::{Classes, Edit, Problem};
+use super::{Edit, EditorClient, Problem};
 use crate::gdscript::Member;
 
 const NEAREST: usize = 3;
@@ -23,7 +23,7 @@ const RENAMED: [(&str, &str); 9] = [
 ];
 
 pub struct Help<'a> {
-    pub classes: &'a Classes,
+    pub classes: &'a EditorClient,
     pub edit: &'a Edit<'a>,
     pub accesses: &'a [Access<'a>],
 }
@@ -116,7 +116,7 @@ impl Help<'_> {
 
     /// `class` is `self`, a class of the engine or of the project, or a script's path.
     async fn members(&self, class: &str) -> Vec<ClassMember> {
-        let (known, outline) = (self.edit.known, &self.edit.after.outline);
+        let (symbols, outline) = (self.edit.symbols, &self.edit.after.outline);
         let own = |member: &Member| ClassMember {
             name: member.name.clone(),
             declared: Declared::As(member.signature.clone()),
@@ -138,10 +138,10 @@ impl Help<'_> {
                 .collect(),
         };
         let class = if is_self { "self" } else { class };
-        members.extend(known.members_of(class).iter().map(own));
+        members.extend(symbols.members_of(class).iter().map(own));
         let inherited = self
             .classes
-            .members(known.engine_base_of(class).as_deref().unwrap_or(class))
+            .members(symbols.engine_base_of(class).as_deref().unwrap_or(class))
             .await;
         members.extend(inherited.into_iter().map(|(name, class)| ClassMember {
             name,

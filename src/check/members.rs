@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::excerpt::Probe;
 use super::tokens::{Kind, Token};
-use super::{Classes, Edit};
+use super::{Edit, EditorClient};
 use crate::gdscript::identifier;
 use crate::pattern;
 
@@ -176,7 +176,7 @@ pub fn read_types(accesses: &mut [Access], answers: &[(usize, String)]) {
 pub async fn missing<'b, 'a>(
     accesses: &'b [Access<'a>],
     edit: &Edit<'_>,
-    classes: &Classes,
+    classes: &EditorClient,
 ) -> Vec<(&'b Access<'a>, &'b str)> {
     let mut seen = HashSet::new();
     let mut suspects: Vec<_> = accesses
@@ -186,7 +186,10 @@ pub async fn missing<'b, 'a>(
     suspects.retain(|(access, class)| seen.insert((access.name, *class)));
     let ask = |(access, class): &(&Access, &str)| {
         classes.may_have(
-            edit.known.engine_base_of(class).as_deref().unwrap_or(class),
+            edit.symbols
+                .engine_base_of(class)
+                .as_deref()
+                .unwrap_or(class),
             access.name,
         )
     };
@@ -209,7 +212,7 @@ fn is_vouched_for(edit: &Edit, name: &str) -> bool {
     };
     name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
         || UNLISTED.contains(&name)
-        || edit.known.declares(name)
+        || edit.symbols.declares(name)
         || edit.after.declared().contains(name)
         || is_used(edit.before.text)
         || ['"', '\'']

@@ -1,7 +1,6 @@
 //! Asks Godot's own compiler what an edit would break, without running any of it. See `docs/checking.md`.
 
 mod blame;
-mod classes;
 mod complaint;
 mod excerpt;
 mod help;
@@ -14,13 +13,13 @@ use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub use classes::{Class, ClassQuestion, ClassQuestions, Classes, classes};
+use crate::project::EditorClient;
 use excerpt::{Compiled, Excerpt, Plan, Source};
 use help::Help;
 use members::Access;
 use server::Server;
 
-use crate::facts::Known;
+use crate::project::Symbols;
 
 /// More than this is nearly always one mistake repeated.
 const PROBLEM_LIMIT: usize = 12;
@@ -30,7 +29,7 @@ const CODE_CHARACTERS: usize = 200;
 #[derive(Clone)]
 pub struct Checker {
     server: Server,
-    classes: Classes,
+    classes: EditorClient,
 }
 
 pub struct Candidate<'a> {
@@ -41,7 +40,7 @@ pub struct Candidate<'a> {
     pub after: &'a str,
     /// The lines of `after` that the answer wrote, declarations included.
     pub written: &'a [Range<usize>],
-    pub known: &'a Known,
+    pub symbols: &'a Symbols,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -107,7 +106,7 @@ pub enum Unavailable {
 }
 
 impl Checker {
-    pub fn new(project: PathBuf, classes: Classes) -> Self {
+    pub fn new(project: PathBuf, classes: EditorClient) -> Self {
         Self {
             server: Server::new(&project),
             classes,
@@ -238,7 +237,7 @@ struct Edit<'a> {
     before: Source<'a>,
     after: Source<'a>,
     written: &'a [Range<usize>],
-    known: &'a Known,
+    symbols: &'a Symbols,
     /// The tokens of each statement that has a written line.
     statements: Vec<Vec<tokens::Token<'a>>>,
 }
@@ -250,7 +249,7 @@ impl<'a> Edit<'a> {
             before,
             after,
             written,
-            known,
+            symbols,
         }: &Candidate<'a>,
     ) -> Self {
         let (before, after) = (
@@ -263,7 +262,7 @@ impl<'a> Edit<'a> {
             before,
             after,
             written,
-            known,
+            symbols,
             statements,
         }
     }
@@ -338,9 +337,9 @@ mod tests {
             lines in prop::collection::vec(0..30_usize, 0..6),
             analysed: [bool; 2],
         ) {
-            let (written, known) = (start..start + length, Known::default());
+            let (written, symbols) = (start..start + length, Symbols::default());
             let written = std::slice::from_ref(&written);
-            let edit = Edit::new(&Candidate { path: "", before: &before, after: &after, written, known: &known });
+            let edit = Edit::new(&Candidate { path: "", before: &before, after: &after, written, symbols: &symbols });
             let plan = Plan::new(&edit.before, &edit.after, written);
             let read = |excerpt: Excerpt, analysed: bool| {
                 let error = |line, message: &str| Diagnostic { line, severity: Severity::Error, message: message.into() };

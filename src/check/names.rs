@@ -28,7 +28,7 @@ enum Use {
 }
 
 pub fn doubts(edit: &Edit) -> Vec<Problem> {
-    let known = edit.known;
+    let symbols = edit.symbols;
     let uses: Vec<_> = edit
         .statements
         .iter()
@@ -41,15 +41,15 @@ pub fn doubts(edit: &Edit) -> Vec<Problem> {
         .filter(|(line, used)| edit.wrote(*line) && seen.insert(used))
     {
         let (message, name, real): (_, _, Vec<_>) = match used {
-            Use::Node(path) if known.has_node(path) == Some(false) => (
+            Use::Node(path) if symbols.has_node(path) == Some(false) => (
                 format!("The scene has no node \"{path}\"."),
                 path,
-                known.node_paths(),
+                symbols.node_paths(),
             ),
-            Use::Action(action) if !known.has_action(action) => (
+            Use::Action(action) if !symbols.has_action(action) => (
                 format!("The Input Map has no action \"{action}\"."),
                 action,
-                known.actions().map(str::to_owned).collect(),
+                symbols.actions().map(str::to_owned).collect(),
             ),
             _ => continue,
         };

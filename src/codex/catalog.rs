@@ -17,7 +17,7 @@ pub struct Catalog {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Model {
     pub id: String,
-    pub efforts: Vec<String>,
+    pub efforts: Vec<crate::settings::Effort>,
     pub fast_tier: bool,
 }
 
@@ -68,7 +68,7 @@ fn model(entry: &Value) -> Option<Model> {
     Some(Model {
         id: entry["slug"].as_str()?.into(),
         efforts: list("supported_reasoning_levels")
-            .filter_map(|level| Some(level["effort"].as_str()?.into()))
+            .filter_map(|level| Some(level["effort"].as_str()?.to_owned().into()))
             .collect(),
         fast_tier: list("additional_speed_tiers").any(|tier| tier == "fast")
             || list("service_tiers").any(|tier| tier["id"] == "priority"),

@@ -17,7 +17,7 @@ pub struct Options {
     /// `None` lets Codex choose.
     pub model: Option<String>,
     /// `minimal` runs with web search off, as the service refuses the two together.
-    pub effort: String,
+    pub effort: crate::settings::Effort,
     pub fast_tier: bool,
     /// A JSON Schema's text.
     pub schema: Option<&'static str>,
@@ -271,7 +271,7 @@ impl Conversation {
 
 impl Options {
     pub(super) fn web_search(&self, launch: &Launch) -> WebSearch {
-        if self.effort == "minimal" {
+        if self.effort == crate::settings::Effort::Minimal {
             WebSearch::Disabled
         } else {
             launch.web_search

@@ -31,9 +31,7 @@ impl Exec {
         let mut settings = Settings::for_turns(setup, launch.is_lean(), &mut scratch, rejected)?;
         settings.set("web_search", options.web_search(launch).name());
         settings.set("service_tier", options.tier());
-        if !options.effort.is_empty() {
-            settings.set("model_reasoning_effort", &*options.effort);
-        }
+        settings.set("model_reasoning_effort", options.effort.name());
         if launch.is_lean() {
             let file = scratch.write("instructions.md", &launch.instructions)?;
             settings.set("model_instructions_file", &*file.to_string_lossy());

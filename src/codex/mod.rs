@@ -23,6 +23,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
+use crate::settings::WebSearch;
 pub use catalog::{Catalog, Model};
 pub use conversation::{Conversation, Message, Options, Reply};
 pub use error::Error;
@@ -54,14 +55,6 @@ pub struct Launch {
     pub native_harness: bool,
     pub keep_warm: bool,
     pub web_search: WebSearch,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum WebSearch {
-    #[default]
-    Cached,
-    Live,
-    Disabled,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

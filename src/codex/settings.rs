@@ -11,7 +11,7 @@ use tokio::process::Command;
 use super::locate::Program;
 use super::scratch::Scratch;
 use super::setup::Setup;
-use super::{Error, Launch, WebSearch, lock};
+use super::{Error, Launch, lock};
 
 /// Each closes a way to act outside the sandbox, or to see the user's keys. None is ever dropped.
 const SAFETY: [&str; 10] = [
@@ -172,16 +172,6 @@ fn blamed(used: &[&'static str], reason: &str) -> Option<&'static str> {
         .find(|key| words.contains(key))
         .or_else(|| used.iter().find(|key| names_table(key)))
         .copied()
-}
-
-impl WebSearch {
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Cached => "cached",
-            Self::Live => "live",
-            Self::Disabled => "disabled",
-        }
-    }
 }
 
 impl Launch {

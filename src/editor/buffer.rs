@@ -1,7 +1,7 @@
 //! The one place that changes a script's text.
 
-use godex::edit::{Hunk, Plan};
-use godex::target::Target;
+use godex::change::edit::{Hunk, Plan};
+use godex::request::target::Target;
 use godot::classes::CodeEdit;
 use godot::prelude::*;
 

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use godex::check::{Class, ClassQuestion, ClassQuestions};
+use godex::project::EditorQuestion;
+use godex::project::EditorQuestions;
+use godex::project::EngineClass;
 use godot::classes::ClassDb;
 use godot::global::{type_string, var_to_str};
 use godot::prelude::*;
@@ -11,24 +13,25 @@ use godot::register::info::{MethodFlags, PropertyUsageFlags};
 /// No question is started after this much of a frame; the rest wait for the next.
 const BUDGET: Duration = Duration::from_millis(2);
 
-pub fn serve(questions: &mut ClassQuestions) {
+pub fn serve(questions: &mut EditorQuestions) {
     let start = Instant::now();
+    questions.start_frame();
     while start.elapsed() < BUDGET
-        && let Ok(question) = questions.try_recv()
+        && let Some(question) = questions.next_question()
     {
         // A reply fails only if its request was cancelled.
         match question {
-            ClassQuestion::Describe { class, reply } => {
+            EditorQuestion::Describe { class, reply } => {
                 drop(reply.send(describe(&StringName::from(&class))))
             }
-            ClassQuestion::Signature {
+            EditorQuestion::Signature {
                 class,
                 member,
                 reply,
             } => {
                 drop(reply.send(signature(&StringName::from(&class), &member)));
             }
-            ClassQuestion::MayHave {
+            EditorQuestion::MayHave {
                 class,
                 member,
                 reply,
@@ -63,7 +66,7 @@ fn may_have(class: &StringName, member: &StringName) -> bool {
             .any(|child| has(&StringName::from(child)))
 }
 
-fn describe(class: &StringName) -> Option<Class> {
+fn describe(class: &StringName) -> Option<EngineClass> {
     let database = ClassDb::singleton();
     if !database.class_exists(class) {
         return None;
@@ -77,7 +80,7 @@ fn describe(class: &StringName) -> Option<Class> {
     let members = members
         .chain(constants.as_slice().iter().map(GString::to_string))
         .collect();
-    Some(Class {
+    Some(EngineClass {
         parent: database.get_parent_class(class).to_string(),
         members,
     })

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
-use godex::document::Span;
+use godex::text::document::Span;
 use godot::prelude::*;
 
 use crate::actions::Action;

@@ -4,7 +4,11 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use godex::facts::{BUILT_IN_ACTION, Live, Scene, SceneNode, is_wanted_setting};
+use godex::project::BUILT_IN_ACTION;
+use godex::project::EditorSnapshot;
+use godex::project::Scene;
+use godex::project::SceneNode;
+use godex::project::is_wanted_setting;
 use godot::builtin::AnyArray;
 use godot::classes::object::ConnectFlags;
 use godot::classes::{
@@ -20,7 +24,7 @@ const SLICE: Duration = Duration::from_millis(2);
 const RESTARTS: u32 = 8;
 
 pub struct Gathering {
-    live: Live,
+    live: EditorSnapshot,
     /// Done from the end.
     work: Vec<Work>,
 }
@@ -85,7 +89,7 @@ impl Gathering {
         }
         work.extend(Self::of_settings().work);
         Self {
-            live: Live::default(),
+            live: EditorSnapshot::default(),
             work,
         }
     }
@@ -93,13 +97,13 @@ impl Gathering {
     /// Only what is kept between requests, so that the next one finds it ready.
     pub fn of_settings() -> Self {
         Self {
-            live: Live::default(),
+            live: EditorSnapshot::default(),
             work: vec![Work::Settings(Listing::default()), Work::Engine],
         }
     }
 
     /// Call once a frame until it returns the values.
-    pub fn step(&mut self) -> Option<Live> {
+    pub fn step(&mut self) -> Option<EditorSnapshot> {
         let start = Instant::now();
         while let Some(work) = self.work.last_mut() {
             if start.elapsed() > SLICE {
@@ -117,7 +121,7 @@ impl Gathering {
     }
 }
 
-fn read_engine(live: &mut Live) -> bool {
+fn read_engine(live: &mut EditorSnapshot) -> bool {
     static TYPES: OnceLock<Arc<HashSet<String>>> = OnceLock::new();
     let types = TYPES.get_or_init(|| {
         let classes = ClassDb::singleton().get_class_list();
@@ -145,7 +149,7 @@ fn read_engine(live: &mut Live) -> bool {
 static SETTING_NAMES: Mutex<Option<Vec<String>>> = Mutex::new(None);
 
 impl Listing {
-    fn read_name(&mut self, live: &mut Live) -> bool {
+    fn read_name(&mut self, live: &mut EditorSnapshot) -> bool {
         let mut kept = SETTING_NAMES.lock().unwrap_or_else(PoisonError::into_inner);
         // A one-shot connection that is still there shows that nothing has changed. It calls the engine, not this
         // library, so it may outlive the plugin.
@@ -173,7 +177,7 @@ impl Listing {
 }
 
 /// The actions come from here because the editor's `InputMap` holds its own, not the project's.
-fn read_settings(names: &[String], live: &mut Live) -> bool {
+fn read_settings(names: &[String], live: &mut EditorSnapshot) -> bool {
     let settings = ProjectSettings::singleton();
     for name in names {
         let key = GString::from(name);
@@ -195,7 +199,7 @@ fn read_settings(names: &[String], live: &mut Live) -> bool {
 
 impl Buffer {
     /// By the line, since `get_text` on a huge script takes longer than a frame.
-    fn read_line(&mut self, live: &mut Live) -> bool {
+    fn read_line(&mut self, live: &mut EditorSnapshot) -> bool {
         if !self.editor.is_instance_valid() || self.restarts > RESTARTS {
             return true;
         }
@@ -230,7 +234,7 @@ impl Walk {
     }
 
     /// Reads the nodes that saving would write. The insides of an instanced scene come from that scene.
-    fn read_node(&mut self, live: &mut Live) -> bool {
+    fn read_node(&mut self, live: &mut EditorSnapshot) -> bool {
         if !self.root.is_instance_valid() {
             return true;
         }

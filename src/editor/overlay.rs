@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use godex::anchor::Anchor;
-use godex::document::{Document, Span};
-use godex::marker::{self, Reading};
-use godex::target::Target;
+use godex::request::anchor::Anchor;
+use godex::request::marker::{self, Reading};
+use godex::request::target::Target;
+use godex::text::document::{Document, Span};
 use godot::classes::control::{LayoutPreset, MouseFilter};
 use godot::classes::{CodeEdit, Control};
 use godot::prelude::*;

@@ -1,8 +1,8 @@
 //! Keeps Godex's settings in Godot's Editor Settings.
 
 use godex::codex::Catalog;
-use godex::route;
-use godex::settings::{BadSetting, PREFIX, Settings, WEB_SEARCH_MODES};
+use godex::settings::{PREFIX, SettingError, Settings, WebSearch};
+use godex::worker::route;
 use godot::classes::{EditorInterface, EditorSettings, ProjectSettings};
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
@@ -33,7 +33,10 @@ pub fn register(catalog: Option<&Catalog>) {
             ("request_timeout_sec", _) => {
                 (PropertyHint::RANGE, "1,3600,1,or_greater,suffix:s".into())
             }
-            ("web_search_mode", _) => (PropertyHint::ENUM, WEB_SEARCH_MODES.join(",")),
+            ("web_search_mode", _) => (
+                PropertyHint::ENUM,
+                WebSearch::ALL.map(WebSearch::name).join(","),
+            ),
             (_, choices) if choices.is_empty() => (PropertyHint::NONE, String::new()),
             // A custom provider has models that Codex does not list, so other names can be typed in.
             (_, choices) => (PropertyHint::ENUM_SUGGESTION, choices.join(",")),
@@ -56,7 +59,7 @@ pub fn choices(key: &str, catalog: Option<&Catalog>) -> Vec<String> {
     }
 }
 
-pub fn read() -> Result<Settings, BadSetting> {
+pub fn read() -> Result<Settings, SettingError> {
     Settings::read(|key| {
         let value = get(key);
         match value.get_type() {

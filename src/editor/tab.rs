@@ -3,10 +3,10 @@
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
-use godex::document::Document;
-use godex::fit::Style;
-use godex::marker::{self, Reading};
-use godex::target::Target;
+use godex::change::fit::Style;
+use godex::request::marker::{self, Reading};
+use godex::request::target::Target;
+use godex::text::document::Document;
 use godot::classes::{CodeEdit, EditorInterface, GDScript, InputEventKey, Script};
 use godot::global::KeyModifierMask;
 use godot::obj::EngineBitfield;

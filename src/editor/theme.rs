@@ -1,6 +1,6 @@
 //! The editor's own colours, icons and scale.
 
-use godex::history::{Hold, Status};
+use godex::session::history::{Hold, Status};
 use godot::classes::{EditorInterface, Font, Texture2D, Theme};
 use godot::prelude::*;
 

@@ -1,7 +1,17 @@
-//! The little of GDScript's grammar that Godex reads itself. Whether code is valid is for Godot to say.
+//! All that Godex knows of GDScript's grammar. It reads half-typed code too; whether code is valid
+//! is for Godot to say.
 
+mod line;
 mod outline;
-mod scan;
+mod scanner;
+mod script;
+mod signature;
+mod token;
 
-pub use outline::{CALLBACKS, Kind, Member, Outline, outline};
-pub use scan::{Line, Piece, Scanner, Script, identifier, indent_of, is_in_word, width_of};
+pub use line::{Line, Piece, indent_of, width_of};
+pub use outline::{
+    CALLBACKS, Member, MemberKind, Outline, outline, stands_alone, starts_export_group,
+};
+pub use scanner::Scanner;
+pub use script::Script;
+pub use token::{Token, TokenKind, Tokens, identifier, is_in_word, words};

@@ -1,30 +1,31 @@
-//! What a script declares, read line by line so that broken code still has an outline.
+//! What a script declares, read statement by statement so that broken code still has an outline.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::{Line, Piece, Script, identifier};
-use crate::pattern;
+use super::line::without_annotations;
+use super::signature::{outside_brackets, signature};
+use super::{Line, Script, Token, TokenKind};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outline {
     pub class_name: Option<String>,
     /// As written: `Node2D`, `Outer.Inner` or a path with its quotes.
     pub extends: Option<String>,
-    /// The line after `@tool`, `class_name`, `extends` and the class's own doc comment; 0 with none of them.
+    /// The line after `@tool`, `class_name`, `extends` and the class's own doc comment.
     pub header_end: usize,
     pub members: Vec<Member>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Member {
-    pub kind: Kind,
+    pub kind: MemberKind,
     /// Empty for an unnamed enum.
     pub name: String,
-    /// With its annotations, the comments straight above it and its body.
+    /// With its annotations, the comments straight above it and its body. Members that a `;` joins
+    /// have the same lines.
     pub lines: Range<usize>,
+    /// The first line of the statement that declares it.
+    pub declared_at: usize,
     /// The declaration on one line: no comments or body, and a long value cut short with `…`.
     pub signature: String,
     /// The members of an inner class, or the values of an enum as constants.
@@ -33,7 +34,7 @@ pub struct Member {
 
 /// In the order of the GDScript style guide.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
+pub enum MemberKind {
     Signal,
     Enum,
     Constant,
@@ -43,6 +44,12 @@ pub enum Kind {
     OnreadyVariable,
     Function,
     Class,
+}
+
+impl MemberKind {
+    pub fn is_variable(self) -> bool {
+        (Self::StaticVariable..=Self::OnreadyVariable).contains(&self)
+    }
 }
 
 /// The functions that the engine calls, in the order of the style guide.
@@ -63,257 +70,246 @@ pub const CALLBACKS: [&str; 14] = [
     "_draw",
 ];
 
-const VALUE_CHARACTERS: usize = 80;
 /// Bounds the recursion. Real scripts nest two or three classes.
-const CLASS_DEPTH: usize = 16;
-
-static IGNORED_WARNING: LazyLock<Regex> = LazyLock::new(|| pattern(r"@warning_ignore\([^)]*\) *"));
+const MAX_CLASS_DEPTH: usize = 16;
 
 pub fn outline(script: &Script) -> Outline {
     read_class(script, 0..script.lines.len(), 0)
 }
 
-fn read_class(script: &Script, lines: Range<usize>, depth: usize) -> Outline {
-    let mut outline = Outline::default();
-    // Annotations on lines of their own belong to the next declaration.
-    let mut annotated: Option<(usize, String)> = None;
-    let (mut at, mut previous_end) = (lines.start, lines.start);
-    while at < lines.end {
+/// True for an annotation that belongs to no member, such as `@export_group` or `@tool`.
+pub fn stands_alone(annotation: &str) -> bool {
+    starts_export_group(annotation)
+        || describes_script(annotation)
+        || matches!(
+            annotation,
+            "@warning_ignore_start" | "@warning_ignore_restore"
+        )
+}
+
+/// True for an annotation that puts the exports below it under a heading in the Inspector.
+pub fn starts_export_group(annotation: &str) -> bool {
+    matches!(
+        annotation,
+        "@export_group" | "@export_subgroup" | "@export_category"
+    )
+}
+
+fn describes_script(annotation: &str) -> bool {
+    matches!(annotation, "@tool" | "@icon" | "@static_unload")
+}
+
+struct ClassReader<'s, 'a> {
+    script: &'s Script<'a>,
+    /// How many classes this one is nested in.
+    class_depth: usize,
+    outline: Outline,
+    /// Annotations on lines of their own, which belong to the next declaration.
+    annotations: Vec<Token<'a>>,
+    previous_end: usize,
+}
+
+fn read_class(script: &Script, lines: Range<usize>, class_depth: usize) -> Outline {
+    let mut reader = ClassReader {
+        script,
+        class_depth,
+        outline: Outline::default(),
+        annotations: Vec::new(),
+        previous_end: lines.start,
+    };
+    let mut next = lines.start;
+    while next < lines.end {
+        let line = &script.lines[next];
         // A stray indented line is part of broken code, not a member.
-        if !script.lines[at].starts_statement() || depth == 0 && script.lines[at].depth() > 0 {
-            at += 1;
+        if !line.starts_statement() || class_depth == 0 && line.depth() > 0 {
+            next += 1;
             continue;
         }
-        let statement = at..script.statement(at).end.min(lines.end);
-        at = statement.end;
-        let head = Head::read(&script.lines[statement.clone()]);
-        let (annotations, declaration) = head.split_annotations();
-        let (first, mut earlier) = annotated.take().unwrap_or((statement.start, String::new()));
-        earlier.push_str(annotations);
-        let keyword = identifier(declaration);
-        if keyword == "class_name" || keyword == "extends" {
-            read_header(declaration, &mut outline);
-        } else if let Some(mut member) = read_member(&earlier, declaration, &head) {
-            let is_comment = |line: &usize| script.lines[*line].is_comment_above_member();
-            let start = (previous_end..first)
-                .rev()
-                .take_while(is_comment)
-                .last()
-                .unwrap_or(first);
-            member.lines = start..statement.end;
-            // Whoever assigns to the variable runs that code.
-            let body = &script.lines[statement.start + head.lines..statement.end];
-            if member.kind < Kind::Function && body.iter().any(|line| line.first_word() == "set") {
-                member.signature += ": set…";
-            }
-            member
-                .members
-                .iter_mut()
-                .for_each(|value| value.lines = statement.clone());
-            if member.kind == Kind::Class && depth < CLASS_DEPTH {
-                member.members = read_class(
-                    script,
-                    statement.start + head.lines..statement.end,
-                    depth + 1,
-                )
-                .members;
-            }
-            outline.members.push(member);
-        } else if declaration.is_empty()
-            && !["@tool", "@icon", "@static_unload"]
-                .iter()
-                .any(|a| earlier.contains(a))
-        {
-            let stands_alone = ["_group", "_subgroup", "_category", "_start", "_restore"];
-            let name = identifier(annotations.trim_start_matches('@'));
-            if !stands_alone.iter().any(|ending| name.ends_with(ending)) {
-                annotated = Some((first, earlier + " "));
-                continue;
-            }
-        }
-        let is_header =
-            matches!(keyword, "class_name" | "extends") || annotations.starts_with("@tool");
-        if outline.members.is_empty() && (is_header || annotations.starts_with("@icon")) {
-            outline.header_end = statement.end;
-        }
-        previous_end = statement.end;
+        let statement = next..script.statement(next).end.min(lines.end);
+        next = statement.end;
+        reader.read_statement(statement);
     }
+
     // What is left of the doc comments before the first member describes the class.
-    let first_member = outline
-        .members
-        .first()
-        .map_or(lines.end, |member| member.lines.start);
-    let is_doc = |line: &usize| script.lines[*line].text.starts_with("##");
-    outline.header_end = (outline.header_end..first_member)
-        .rfind(is_doc)
-        .map_or(outline.header_end, |line| line + 1);
+    let mut outline = reader.outline;
+    let first_member = outline.members.first();
+    for line in outline.header_end..first_member.map_or(lines.end, |member| member.lines.start) {
+        if script.lines[line].text.starts_with("##") {
+            outline.header_end = line + 1;
+        }
+    }
     outline
 }
 
-fn read_header(declaration: &str, outline: &mut Outline) {
-    static HEADER: LazyLock<Regex> = LazyLock::new(|| {
-        let start = r#"^(?:class_name (\w+)[ ;]*)?(?:extends ?((?:"[^"]*"|'[^']*')?[\w.]*))?"#;
-        pattern(&format!(r"{start}(?:[ ;]*class_name (\w+))?"))
-    });
-    let Some(found) = HEADER.captures(declaration) else {
-        return;
-    };
-    let text = |group| {
-        found
-            .get(group)
-            .map(|text| text.as_str().to_owned())
-            .filter(|text| !text.is_empty())
-    };
-    outline.class_name = text(1).or(text(3)).or(outline.class_name.take());
-    outline.extends = text(2).or(outline.extends.take());
+impl ClassReader<'_, '_> {
+    fn read_statement(&mut self, statement: Range<usize>) {
+        let head_end = self.script.logical_line(statement.start).end;
+        let body = head_end.min(statement.end)..statement.end;
+        let mut tokens = std::mem::take(&mut self.annotations);
+        let own_start = tokens.len();
+        tokens.extend(self.script.tokens(statement.start..body.start));
+        let Some(own_first) = tokens.get(own_start) else {
+            return;
+        };
+        if without_annotations(&tokens).is_empty() && !stands_alone(own_first.text) {
+            self.annotations = tokens;
+            return;
+        }
+
+        let mut is_header = describes_script(own_first.text);
+        let lines = self.comments_start(tokens[0].line)..statement.end;
+        for part in split_at_semicolons(&tokens) {
+            let declaration = without_annotations(part);
+            if declaration.first().is_some_and(starts_header) {
+                self.read_header(declaration);
+                is_header = true;
+            } else if let Some(mut member) = read_member(part, lines.clone(), statement.start) {
+                self.read_body(&mut member, body.clone());
+                self.outline.members.push(member);
+            }
+        }
+        if is_header && self.outline.members.is_empty() {
+            self.outline.header_end = statement.end;
+        }
+        self.previous_end = statement.end;
+    }
+
+    /// The first of the comment lines straight above `line`, or `line` if there are none.
+    fn comments_start(&self, line: usize) -> usize {
+        let mut start = line;
+        while start > self.previous_end && describes_member(&self.script.lines[start - 1]) {
+            start -= 1;
+        }
+        start
+    }
+
+    /// Reads `class_name` and `extends`, which may share a statement in either order.
+    fn read_header(&mut self, tokens: &[Token]) {
+        for (index, keyword) in tokens.iter().enumerate() {
+            if !starts_header(keyword) {
+                continue;
+            }
+            let value: String = tokens[index + 1..]
+                .iter()
+                .take_while(|token| {
+                    matches!(token.kind, TokenKind::Name | TokenKind::String) || token.is(".")
+                })
+                .map(|token| token.text)
+                .collect();
+            if value.is_empty() {
+                continue;
+            }
+            if keyword.is("class_name") {
+                self.outline.class_name = Some(value);
+            } else {
+                self.outline.extends = Some(value);
+            }
+        }
+    }
+
+    fn read_body(&self, member: &mut Member, body: Range<usize>) {
+        if member.kind == MemberKind::Class && self.class_depth < MAX_CLASS_DEPTH {
+            member.members = read_class(self.script, body, self.class_depth + 1).members;
+        } else if member.kind.is_variable() {
+            // Assigning to the variable runs its setter, so the signature says that there is one.
+            let lines = &self.script.lines[body];
+            if lines.iter().any(|line| line.first_word() == "set") {
+                member.signature += ": set…";
+            }
+        }
+    }
 }
 
-fn read_member(annotations: &str, declaration: &str, head: &Head) -> Option<Member> {
-    let unqualified = declaration.strip_prefix("static ").unwrap_or(declaration);
-    let keyword = identifier(unqualified);
-    let name = identifier(unqualified[keyword.len()..].trim_start());
-    let kind = match keyword {
-        "signal" => Kind::Signal,
-        "enum" => Kind::Enum,
-        "const" => Kind::Constant,
-        "var" if unqualified != declaration => Kind::StaticVariable,
-        "var" if annotations.contains("@export") => Kind::ExportVariable,
-        "var" if annotations.contains("@onready") => Kind::OnreadyVariable,
-        "var" => Kind::Variable,
-        "func" => Kind::Function,
-        "class" => Kind::Class,
+fn starts_header(token: &Token) -> bool {
+    token.is("class_name") || token.is("extends")
+}
+
+/// True for a comment line that is not the start or end of a region.
+fn describes_member(line: &Line) -> bool {
+    !line.continues() && line.is_comment() && !line.starts_region() && !line.ends_region()
+}
+
+/// The declarations on one logical line. What follows `func` or `class` is that member's own.
+fn split_at_semicolons<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for (index, token) in outside_brackets(tokens) {
+        if token.is("func") || token.is("class") {
+            break;
+        }
+        if token.is(";") {
+            parts.push(&tokens[start..index]);
+            start = index + 1;
+        }
+    }
+    parts.push(&tokens[start..]);
+    parts
+}
+
+/// `tokens` are a declaration's, with its annotations and without its indented body.
+fn read_member(tokens: &[Token], lines: Range<usize>, declared_at: usize) -> Option<Member> {
+    let declaration = without_annotations(tokens);
+    let annotations = &tokens[..tokens.len() - declaration.len()];
+    let is_static = declaration.first()?.is("static");
+    let (keyword, rest) = declaration[usize::from(is_static)..].split_first()?;
+    let kind = match keyword.text {
+        "signal" => MemberKind::Signal,
+        "enum" => MemberKind::Enum,
+        "const" => MemberKind::Constant,
+        "var" if is_static => MemberKind::StaticVariable,
+        "var" => variable_kind(annotations),
+        "func" => MemberKind::Function,
+        "class" => MemberKind::Class,
         _ => return None,
     };
-    if name.is_empty() && kind != Kind::Enum {
-        return None;
-    }
-    let start = head.text.len() - declaration.len();
-    let end = match kind {
-        Kind::Function | Kind::Class => head.find(start, b':').unwrap_or(head.text.len()),
-        _ => head.text.trim_end_matches([':', ' ']).len(),
+    let name = match rest.first() {
+        // Godot allows some keywords as names, such as `match`.
+        Some(token) if matches!(token.kind, TokenKind::Name | TokenKind::Keyword) => token.text,
+        _ if kind == MemberKind::Enum => "",
+        _ => return None,
     };
-    let mut signature = head.text[start..end.max(start)].trim_end().to_owned();
-    if let Some(value) = head.find(start, b'=').filter(|value| *value < end)
-        && let Some((cut, _)) = head.text[value..end].char_indices().nth(VALUE_CHARACTERS)
-    {
-        signature.replace_range(value - start + cut.., "…");
-    }
-    let member = |kind, name: &str, signature, members| Member {
+    let mut member = Member {
         kind,
-        name: name.into(),
-        lines: 0..0,
-        signature,
-        members,
+        name: name.to_owned(),
+        lines,
+        declared_at,
+        signature: signature(kind, annotations, declaration),
+        members: Vec::new(),
     };
-    let values = (kind == Kind::Enum)
-        .then(|| signature.split_once('{'))
-        .flatten()
-        .into_iter();
-    let values = values
-        .flat_map(|(_, values)| values.split(','))
-        .map(|value| identifier(value.trim_start()));
-    let values = values.filter(|value| !value.is_empty());
-    let values = values
-        .map(|value| member(Kind::Constant, value, value.to_owned(), Vec::new()))
-        .collect();
-    if !annotations.is_empty() {
-        signature.insert_str(0, &IGNORED_WARNING.replace_all(annotations, ""));
+    if kind == MemberKind::Enum {
+        member.members = enum_values(rest, declared_at..member.lines.end);
     }
-    Some(member(kind, name, signature, values))
+    Some(member)
 }
 
-/// A statement's first line and its continuations, joined without comments.
-struct Head {
-    text: String,
-    /// Where `text` has a space, `:` or `=` outside strings and brackets.
-    outer: Vec<usize>,
-    lines: usize,
+fn variable_kind(annotations: &[Token]) -> MemberKind {
+    let mut kind = MemberKind::Variable;
+    for token in annotations {
+        if token.text.starts_with("@export") && !stands_alone(token.text) {
+            return MemberKind::ExportVariable;
+        }
+        if token.text == "@onready" {
+            kind = MemberKind::OnreadyVariable;
+        }
+    }
+    kind
 }
 
-impl Head {
-    fn read(statement: &[Line]) -> Self {
-        let lines = 1 + statement[1..]
-            .iter()
-            .take_while(|line| line.continues())
-            .count();
-        let bytes = statement[..lines]
-            .iter()
-            .map(|line| line.text.len() + 1)
-            .sum();
-        let mut head = Self {
-            text: String::with_capacity(bytes),
-            outer: Vec::with_capacity(8),
-            lines,
-        };
-        let (mut brackets, mut spaced) = (0_usize, false);
-        for line in &statement[..lines] {
-            line.pieces(|piece| match piece {
-                Piece::Comment(_) | Piece::String("") => {}
-                Piece::String(text) => head.push(text, std::mem::take(&mut spaced), brackets),
-                Piece::Code(mut code) => {
-                    while let Some(first) = code.chars().next() {
-                        let token;
-                        (token, code) = code.split_at(identifier(code).len().max(first.len_utf8()));
-                        if first.is_whitespace() || matches!(first, '\\' | '\u{feff}') {
-                            spaced = true;
-                            continue;
-                        }
-                        head.push(
-                            token,
-                            std::mem::take(&mut spaced) && !matches!(first, ')' | ']'),
-                            brackets,
-                        );
-                        match first {
-                            '(' | '[' | '{' => brackets += 1,
-                            ')' | ']' | '}' => brackets = brackets.saturating_sub(1),
-                            _ => {}
-                        }
-                    }
-                }
+fn enum_values(tokens: &[Token], lines: Range<usize>) -> Vec<Member> {
+    let mut values = Vec::new();
+    for pair in tokens.windows(2) {
+        if (pair[0].is("{") || pair[0].is(",")) && pair[1].kind == TokenKind::Name {
+            values.push(Member {
+                kind: MemberKind::Constant,
+                name: pair[1].text.to_owned(),
+                lines: lines.clone(),
+                declared_at: lines.start,
+                signature: pair[1].text.to_owned(),
+                members: Vec::new(),
             });
-            spaced = true;
         }
-        head
     }
-
-    fn push(&mut self, token: &str, spaced: bool, brackets: usize) {
-        if spaced && !matches!(self.text.as_bytes().last(), None | Some(b'(' | b'[')) {
-            self.outer
-                .extend((brackets == 0).then_some(self.text.len()));
-            self.text.push(' ');
-        }
-        self.outer
-            .extend((brackets == 0 && matches!(token, ":" | "=")).then_some(self.text.len()));
-        self.text.push_str(token);
-    }
-
-    fn find(&self, from: usize, byte: u8) -> Option<usize> {
-        let later = &self.outer[self.outer.partition_point(|at| *at < from)..];
-        later
-            .iter()
-            .copied()
-            .find(|at| self.text.as_bytes()[*at] == byte)
-    }
-
-    fn split_annotations(&self) -> (&str, &str) {
-        let mut at = 0;
-        while self.text[at..].starts_with(['@', '(']) {
-            at = self
-                .find(at, b' ')
-                .map_or(self.text.len(), |space| space + 1);
-        }
-        self.text.split_at(at)
-    }
-}
-
-impl Line<'_> {
-    fn is_comment_above_member(&self) -> bool {
-        let text = self.text.trim_start();
-        !self.continues()
-            && text.starts_with('#')
-            && !text.starts_with("#region")
-            && !text.starts_with("#endregion")
-    }
+    values
 }
 
 #[cfg(test)]
@@ -325,32 +321,23 @@ mod tests {
     use super::*;
 
     fn check(source: &str, expected: Expect) {
-        fn show(members: &[Member], indent: &str) -> String {
-            let line = |member: &Member| {
-                let Member {
-                    kind,
-                    name,
-                    lines,
-                    signature,
-                    members,
-                } = member;
-                format!(
-                    "{indent}{kind:?} {name} {lines:?} `{signature}`\n{}",
-                    show(members, "  ")
-                )
-            };
-            members.iter().map(line).collect()
+        let outline = outline(&Script::new(source));
+        let mut text = format!(
+            "{:?} {:?} {}\n",
+            outline.class_name, outline.extends, outline.header_end
+        );
+        write_members(&outline.members, "", &mut text);
+        expected.assert_eq(&text);
+    }
+
+    fn write_members(members: &[Member], indent: &str, text: &mut String) {
+        for member in members {
+            *text += &format!(
+                "{indent}{:?} {} {:?} `{}`\n",
+                member.kind, member.name, member.lines, member.signature
+            );
+            write_members(&member.members, "  ", text);
         }
-        let Outline {
-            class_name,
-            extends,
-            header_end,
-            members,
-        } = outline(&Script::new(source));
-        expected.assert_eq(&format!(
-            "{class_name:?} {extends:?} {header_end}\n{}",
-            show(&members, "")
-        ));
     }
 
     #[test]
@@ -393,10 +380,41 @@ mod tests {
         );
     }
 
+    #[test]
+    fn members_after_a_semicolon_are_read() {
+        check(
+            "extends Node; var a = 1; @onready var b\nfunc c(): pass; var local",
+            expect![[r#"
+                None Some("Node") 0
+                Variable a 0..1 `var a = 1`
+                OnreadyVariable b 0..1 `@onready var b`
+                Function c 1..2 `func c()`
+            "#]],
+        );
+    }
+
+    #[test]
+    fn text_in_an_annotations_string_is_only_text() {
+        check(
+            "@warning_ignore(\"@export\")\nvar a\n@export_enum(\"@tool\", \"a class b\")\nvar b",
+            expect![[r#"
+                None None 0
+                Variable a 0..2 `var a`
+                ExportVariable b 2..4 `@export_enum("@tool", "a class b") var b`
+            "#]],
+        );
+    }
+
+    const FRAGMENTS: &str =
+        r#"(func |var |class |enum |extends |@a|@tool|é|a|#|##|[:=(){}"\\ ]|\n|\n|\n\t){0,60}"#;
+
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
         #[test]
-        fn members_never_overlap(source in r#"(func |var |class |enum |extends |@a|@tool|é|a|#|##|[:=(){}"\\ ]|\n|\n|\n\t){0,60}"#) {
+        fn members_never_overlap(source in FRAGMENTS) {
             let script = Script::new(&source);
             let outline = outline(&script);
             let mut end = outline.header_end;

@@ -6,19 +6,23 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::{Order, Services, Thread, Update, standby};
-use crate::answer::{self, Answer, Body};
+use crate::change::answer::{self, Answer, Body};
+use crate::change::declare;
+use crate::change::edit::{self, Proposal};
+use crate::change::fit::{self, Flaw};
 use crate::check::{Candidate, Diagnostic, Problem};
 use crate::codex::Message;
-use crate::edit::{self, Proposal};
-use crate::facts::{Facts, Live, Query};
-use crate::fit::{self, Flaw};
 use crate::gdscript::Script;
-use crate::history::{Progress, Stage};
-use crate::marker::Mode;
-use crate::policy::{Checked, Outcome, Policy, Step};
+use crate::project::EditorSnapshot;
+use crate::prompt::Facts;
+use crate::prompt::Query;
+use crate::prompt::context;
+use crate::prompt::message as prompt;
 use crate::request::Lineage;
-use crate::route::Route;
-use crate::{context, declare, prompt};
+use crate::request::marker::Mode;
+use crate::session::history::{Progress, Stage};
+use crate::worker::policy::{Checked, Outcome, Policy, Step};
+use crate::worker::route::Route;
 
 /// The request does not wait longer than this for the compiler's view of the block.
 const DIAGNOSIS_PATIENCE: Duration = Duration::from_secs(1);
@@ -44,7 +48,7 @@ struct Conduct {
 pub async fn run(
     services: Arc<Services>,
     mut order: Order,
-    live: Live,
+    live: EditorSnapshot,
     news: UnboundedSender<Update>,
 ) {
     let (thread, seconds) = (order.thread.take(), order.settings.request_timeout_sec);
@@ -78,7 +82,7 @@ pub async fn run(
 }
 
 impl Conduct {
-    async fn converse(&mut self, live: Live) -> Result<Outcome, Failure> {
+    async fn converse(&mut self, live: EditorSnapshot) -> Result<Outcome, Failure> {
         let (services, order) = (Arc::clone(&self.services), Arc::clone(&self.order));
         let (request, settings, shape) = (&order.request, &order.settings, order.request.shape);
         let launch = services.launch(settings)?;
@@ -100,12 +104,15 @@ impl Conduct {
             .filter(|thread| *thread.conversation.launch() == launch)
         {
             Some(thread) => thread,
-            None => Thread::new(standby::claim(&services, launch).await),
+            None => Thread {
+                conversation: standby::claim(&services, launch).await,
+                briefing: Default::default(),
+            },
         };
-        request
-            .roll_back
-            .into_iter()
-            .for_each(|turns| thread.rewind(turns));
+        request.roll_back.into_iter().for_each(|turns| {
+            thread.conversation.rewind(turns);
+            thread.briefing.rewind(turns)
+        });
         self.turns_before = thread.conversation.turns();
         let mut route = Route::first(
             settings,
@@ -123,10 +130,10 @@ impl Conduct {
             &facts,
             earlier,
             &diagnostics,
-            &route.resolve(&catalog).effort,
+            route.resolve(&catalog).effort.name(),
         );
         let text = [
-            thread.untold(prompt::background(&facts, task)),
+            thread.briefing.update(self.turns_before, &facts, task),
             vec![question],
         ]
         .concat()
@@ -162,7 +169,7 @@ impl Conduct {
                     )?;
                     (
                         Stage::Escalating,
-                        prompt::escalated(&route.resolve(&catalog).effort),
+                        prompt::escalated(route.resolve(&catalog).effort.name()),
                     )
                 }
                 Answer::Change {
@@ -190,7 +197,7 @@ impl Conduct {
         Ok(outcome)
     }
 
-    async fn gather(&self, live: Live) -> Result<Facts, Failure> {
+    async fn gather(&self, live: EditorSnapshot) -> Result<Facts, Failure> {
         let (project, order) = (Arc::clone(&self.services.project), Arc::clone(&self.order));
         let gather = move || {
             let request = &order.request;
@@ -201,12 +208,9 @@ impl Conduct {
                 target,
                 prompt: &request.intent.prompt,
                 live: &live,
+                is_question: request.intent.mode == Mode::Ask,
             };
-            if request.intent.mode == Mode::Ask {
-                project.gather_for_question(&query)
-            } else {
-                project.gather(&query)
-            }
+            crate::prompt::gather(&project, &query)
         };
         Ok(tokio::task::spawn_blocking(gather).await??)
     }
@@ -271,7 +275,7 @@ impl Conduct {
             before: &request.text,
             after: &after,
             written: &plan.written,
-            known: &facts.known,
+            symbols: &facts.symbols,
         };
         let verdict = self
             .services

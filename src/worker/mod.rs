@@ -1,9 +1,10 @@
 //! The tokio runtime, and all that runs on it. Only owned values cross to and from the main thread.
 
 mod conduct;
+pub mod policy;
+pub mod route;
 mod setup;
 mod standby;
-mod thread;
 
 use std::io;
 use std::path::PathBuf;
@@ -18,19 +19,24 @@ use tokio::task::AbortHandle;
 pub use conduct::Finished;
 pub use setup::{Finding, Survey};
 use standby::Standby;
-pub use thread::Thread;
+pub struct Thread {
+    conversation: crate::codex::Conversation,
+    briefing: crate::prompt::Briefing,
+}
 
-use crate::check::{Checker, Classes};
-use crate::codex::{Codex, Launch, WebSearch};
-use crate::context::{self, ContextError};
-use crate::facts::{Live, Project};
-use crate::fit::Style;
-use crate::history::Progress;
-use crate::marker::Mode;
+use crate::change::fit::Style;
+use crate::check::Checker;
+use crate::codex::{Codex, Launch};
+use crate::project::EditorClient;
+use crate::project::EditorSnapshot;
+use crate::project::Project;
+use crate::prompt::context::{self, ContextError};
+use crate::prompt::upgrade;
 use crate::request::Request;
-use crate::route::Route;
+use crate::request::marker::Mode;
+use crate::session::history::Progress;
 use crate::settings::Settings;
-use crate::upgrade;
+use crate::worker::route::Route;
 
 pub const MAX_RUNNING: usize = 4;
 
@@ -73,7 +79,7 @@ struct Services {
 }
 
 impl Worker {
-    pub fn new(root: PathBuf, classes: Classes) -> io::Result<Self> {
+    pub fn new(root: PathBuf, classes: EditorClient) -> io::Result<Self> {
         let runtime = Builder::new_multi_thread()
             .worker_threads(2)
             .thread_name("godex")
@@ -94,7 +100,7 @@ impl Worker {
         })
     }
 
-    pub fn start(&self, order: Order, live: Live) -> Task<Update> {
+    pub fn start(&self, order: Order, live: EditorSnapshot) -> Task<Update> {
         self.spawn(|services, news| conduct::run(services, order, live, news))
     }
 
@@ -174,11 +180,7 @@ impl Services {
             fast_mode: settings.fast_mode,
             native_harness: settings.use_native_harness,
             keep_warm: settings.keep_warm,
-            web_search: match settings.web_search_mode.as_str() {
-                "cached" => WebSearch::Cached,
-                "live" => WebSearch::Live,
-                _ => WebSearch::Disabled,
-            },
+            web_search: settings.web_search_mode,
         })
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Services;
 use crate::codex::{self, Catalog, SignIn, Status};
-use crate::history::one_line;
 use crate::settings::Settings;
+use crate::text::one_line;
 
 pub struct Survey {
     pub catalog: Option<Arc<Catalog>>,

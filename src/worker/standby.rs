@@ -8,9 +8,9 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::Services;
 use crate::codex::{Conversation, Launch};
-use crate::marker::Mode;
-use crate::route::Route;
+use crate::request::marker::Mode;
 use crate::settings::Settings;
+use crate::worker::route::Route;
 
 /// A marker that is left unfinished for this long has been abandoned.
 const PATIENCE: Duration = Duration::from_secs(30);

@@ -5,9 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use godex::check::{Candidate, Checker, Class, ClassQuestion, ClassQuestions, Verdict, classes};
-use godex::facts::{Known, Live, Project, Query};
+use godex::check::{Candidate, Checker, Verdict};
 use godex::gdscript::Script;
+use godex::project::EditorQuestion;
+use godex::project::EditorQuestions;
+use godex::project::EditorSnapshot;
+use godex::project::EngineClass;
+use godex::project::Project;
+use godex::project::Symbols;
+use godex::project::editor_channel;
+use godex::prompt::Query;
 use godex_testkit::editor::Editor;
 use tokio::runtime::Runtime;
 use tokio::time::MissedTickBehavior;
@@ -15,7 +22,7 @@ use tokio::time::MissedTickBehavior;
 /// The focused editor's frame, which is how often the plugin answers questions about classes.
 const FRAME: Duration = Duration::from_micros(6900);
 
-/// The plugin answers from ClassDB directly. Here a copy of it does, with `Class.member` for a signature.
+/// The plugin answers from ClassDB directly. Here a copy of it does, with `EngineClass.member` for a signature.
 const READ_CLASS_DB: &str = "
     var classes = {}
     for name in ClassDB.get_class_list():
@@ -35,7 +42,7 @@ pub struct Rig {
     pub editor: Editor,
     pub checker: Checker,
     pub runtime: Runtime,
-    pub live: Live,
+    pub live: EditorSnapshot,
     project: Project,
 }
 
@@ -44,7 +51,7 @@ impl Rig {
         let runtime = Runtime::new().expect("a runtime starts");
         let database =
             serde_json::from_value(editor.run(READ_CLASS_DB)).expect("ClassDB has this shape");
-        let (classes, questions) = classes();
+        let (classes, questions) = editor_channel();
         runtime.spawn(answer(Arc::new(database), questions));
         let root = editor.run("return ProjectSettings.globalize_path('res://')");
         let checker = Checker::new(root.as_str().expect("a path is text").into(), classes);
@@ -54,22 +61,22 @@ impl Rig {
             editor,
             checker,
             runtime,
-            live: Live::default(),
+            live: EditorSnapshot::default(),
         }
     }
 
-    pub fn known(&self, path: &str, text: &str) -> Known {
+    pub fn symbols(&self, path: &str, text: &str) -> Symbols {
         let query = Query {
             path,
             script: &Script::new(text),
             target: 0..1,
             prompt: "",
             live: &self.live,
+            is_question: false,
         };
-        self.project
-            .gather(&query)
+        godex::prompt::gather(&self.project, &query)
             .expect("the prompt mentions nothing")
-            .known
+            .symbols
     }
 
     pub fn check(
@@ -84,7 +91,7 @@ impl Rig {
             before,
             after,
             written,
-            known: &self.known(path, before),
+            symbols: &self.symbols(path, before),
         };
         let start = Instant::now();
         let verdict = self
@@ -94,22 +101,22 @@ impl Rig {
     }
 }
 
-async fn answer(database: Arc<ClassDb>, mut questions: ClassQuestions) {
+async fn answer(database: Arc<ClassDb>, mut questions: EditorQuestions) {
     let mut frames = tokio::time::interval(FRAME);
     frames.set_missed_tick_behavior(MissedTickBehavior::Skip);
     while !questions.is_closed() {
         frames.tick().await;
-        while let Ok(question) = questions.try_recv() {
+        while let Some(question) = questions.next_question() {
             match question {
-                ClassQuestion::Describe { class, reply } => {
+                EditorQuestion::Describe { class, reply } => {
                     drop(reply.send(describe(&database, &class)))
                 }
-                ClassQuestion::Signature {
+                EditorQuestion::Signature {
                     class,
                     member,
                     reply,
                 } => drop(reply.send(Some(format!("{class}.{member}")))),
-                ClassQuestion::MayHave {
+                EditorQuestion::MayHave {
                     class,
                     member,
                     reply,
@@ -121,11 +128,11 @@ async fn answer(database: Arc<ClassDb>, mut questions: ClassQuestions) {
     }
 }
 
-fn describe(database: &ClassDb, class: &str) -> Option<Class> {
+fn describe(database: &ClassDb, class: &str) -> Option<EngineClass> {
     database
         .get(class)
         .cloned()
-        .map(|(parent, members)| Class { parent, members })
+        .map(|(parent, members)| EngineClass { parent, members })
 }
 
 fn may_have(database: &ClassDb, class: &str, member: &str) -> bool {

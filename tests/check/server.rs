@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use expect_test::expect;
-use godex::check::{Candidate, Checker, Unavailable, classes};
-use godex::facts::Known;
+use godex::check::{Candidate, Checker, Unavailable};
+use godex::project::Symbols;
+use godex::project::editor_channel;
 use serde_json::{Value, json};
 
 use crate::{PATH, Rig, project};
 
 fn checker(project: impl Into<PathBuf>) -> Checker {
-    Checker::new(project.into(), classes().0)
+    Checker::new(project.into(), editor_channel().0)
 }
 
 fn listen() -> (TcpListener, u16) {
@@ -36,7 +37,7 @@ async fn without_a_server_the_edit_is_unchecked_but_still_doubted() {
         before: "",
         after,
         written: &[written],
-        known: &Known::default(),
+        symbols: &Symbols::default(),
     };
     let verdict = checker("/game").check(port, &candidate).await;
     assert_eq!(

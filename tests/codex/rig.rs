@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use godex::codex::{Codex, Conversation, Error, Event, Launch, Message, Options, Reply, WebSearch};
+use godex::codex::{Codex, Conversation, Error, Event, Launch, Message, Options, Reply};
+use godex::settings::WebSearch;
 #[cfg(unix)]
 use godex_testkit::editor::Process;
 use godex_testkit::service::{self, Request, Response, Service, SignIn};
@@ -158,7 +159,7 @@ pub fn launch(executable: &Path, project: &Path, transport: Transport) -> Launch
 pub fn options() -> Options {
     Options {
         model: None,
-        effort: "low".into(),
+        effort: "low".to_owned().into(),
         fast_tier: false,
         schema: Some(SCHEMA),
     }

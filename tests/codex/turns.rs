@@ -4,7 +4,8 @@ use std::io::Write;
 use std::process::Stdio;
 use std::time::Duration;
 
-use godex::codex::{Event, MINIMUM_VERSION, Message, Options, SignIn, Usage, WebSearch};
+use godex::codex::{Event, MINIMUM_VERSION, Message, Options, SignIn, Usage};
+use godex::settings::WebSearch;
 use godex_testkit::service::{Gate, Response, baseline_command};
 use serde_json::Value;
 
@@ -45,7 +46,7 @@ async fn a_turn_carries_its_options_and_brings_the_last_answer(transport: Transp
         .clone();
     let options = Options {
         model: Some(model.clone()),
-        effort: "high".into(),
+        effort: "high".to_owned().into(),
         fast_tier: true,
         schema: Some(SCHEMA),
     };
@@ -184,7 +185,7 @@ async fn preparing_sends_nothing_and_binds_no_options(transport: Transport) {
     say(
         &mut conversation,
         &Options {
-            effort: "medium".into(),
+            effort: "medium".to_owned().into(),
             ..options()
         },
         "hello",
@@ -210,7 +211,7 @@ async fn later_turns_see_earlier_ones_and_no_others(transport: Transport) {
     let reply = say(
         &mut conversation,
         &Options {
-            effort: "high".into(),
+            effort: "high".to_owned().into(),
             ..options()
         },
         "second prompt",
@@ -233,7 +234,7 @@ async fn later_turns_see_earlier_ones_and_no_others(transport: Transport) {
     say(
         &mut conversation,
         &Options {
-            effort: "high".into(),
+            effort: "high".to_owned().into(),
             ..options()
         },
         "third prompt",
@@ -331,7 +332,7 @@ async fn web_search_follows_the_setting_and_minimal_effort(transport: Transport)
             &mut conversation,
             &Options {
                 model: model.clone(),
-                effort: effort.into(),
+                effort: effort.to_owned().into(),
                 ..options()
             },
             "hello",
@@ -460,7 +461,7 @@ async fn the_catalog_and_status_come_from_codex(transport: Transport) {
             && catalog
                 .models
                 .iter()
-                .all(|model| model.efforts.contains(&"low".into()))
+                .all(|model| model.efforts.contains(&"low".to_owned().into()))
     );
     let chosen = catalog.models.last().unwrap().id.clone();
     rig.write_home(

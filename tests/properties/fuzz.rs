@@ -1,9 +1,9 @@
 //! Any text at all goes through the parsers without a panic, and changes nothing outside its target.
 
-use godex::answer::{self, Replacement};
-use godex::document::Document;
-use godex::marker::{self, Mode, Reading};
+use godex::change::answer::{self, Replacement};
+use godex::request::marker::{self, Mode, Reading};
 use godex::request::{Lineage, Request};
+use godex::text::document::Document;
 use proptest::prelude::*;
 
 use crate::*;
@@ -97,7 +97,7 @@ proptest! {
     fn messages_are_read_without_a_panic(message in text(30)) {
         prop_assert!(answer::parse(Mode::Fix, Some(&message)).is_err());
         prop_assert!(answer::preview(&message).is_none_or(|code| code.len() <= message.len()));
-        prop_assert!(godex::markdown::read(&message).len() <= message.len());
-        prop_assert!(!godex::history::one_line(&message).contains(char::is_control));
+        prop_assert!(godex::text::markdown::read(&message).len() <= message.len());
+        prop_assert!(!godex::text::one_line(&message).contains(char::is_control));
     }
 }

@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use godex::anchor::Anchor;
-use godex::document::Document;
+use godex::request::anchor::Anchor;
+use godex::text::document::Document;
 use proptest::prelude::*;
 
 use crate::*;

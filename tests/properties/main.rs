@@ -6,11 +6,11 @@ mod fitting;
 mod fuzz;
 mod interleaving;
 
-use godex::answer::Body;
-use godex::edit::{self, Plan, Proposal};
-use godex::fit::{self, Flaw, Style};
+use godex::change::answer::Body;
+use godex::change::edit::{self, Plan, Proposal};
+use godex::change::fit::{self, Flaw, Style};
 use godex::gdscript::Script;
-use godex::target::Target;
+use godex::request::target::Target;
 use proptest::test_runner::{Config, RngSeed};
 
 /// `PROPTEST_CASES` raises the count for a longer search.
@@ -36,7 +36,7 @@ fn plan(
     let code = fit::lines(&body, &target.code(script), "x")?;
     let proposal = Proposal {
         code,
-        declarations: godex::declare::read(declarations)?,
+        declarations: godex::change::declare::read(declarations)?,
         ..Proposal::default()
     };
     edit::plan(script, target, &proposal, Style::Tabs)

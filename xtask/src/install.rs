@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use godex::upgrade::keep_edited_context;
+use godex::prompt::upgrade::keep_edited_context;
 use godex_testkit::addon::{Addon, FOLDER};
 
 use crate::package;

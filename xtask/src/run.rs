@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use godex::codex::{Codex, Launch, SignIn, WebSearch};
+use godex::codex::{Codex, Launch, SignIn};
+use godex::settings::WebSearch;
 use godex_testkit::addon::{Addon, checkout};
 use godex_testkit::service::Service;
 use godex_testkit::tools::{self, run, variable};

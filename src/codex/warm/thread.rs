@@ -62,9 +62,9 @@ impl Thread {
             server.setup.default_model(launch),
         );
         let mut config = json!({"web_search": web_search.name(), "service_tier": options.tier()});
-        if !options.effort.is_empty() {
-            config["model_reasoning_effort"] = json!(options.effort);
-        }
+
+        config["model_reasoning_effort"] = json!(options.effort);
+
         // Under a name that a config could know, its own entries would be merged into the profile.
         let (denied, profile) = (rules_file(&server.setup), server.scratch.name());
         if let Some(file) = &denied {
@@ -205,7 +205,7 @@ impl Thread {
             "threadId": self.id,
             "input": input,
             "model": self.model(options),
-            "effort": Some(&options.effort).filter(|effort| !effort.is_empty()),
+            "effort": options.effort,
             "serviceTier": options.tier(),
             "outputSchema": schema.map_err(|error| Error::Failed(format!("the schema is not JSON: {error}.")))?,
         });

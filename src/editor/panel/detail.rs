@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use godex::diff::Row;
-use godex::history::Entry;
-use godex::markdown::{self, Block, Run};
-use godex::marker::Mode;
+use godex::request::marker::Mode;
+use godex::session::history::Entry;
+use godex::text::diff::Row;
+use godex::text::markdown::{self, Block, Run};
 use godex::worker::Finding;
 use godot::classes::control::SizeFlags;
 use godot::classes::scroll_container::ScrollMode;

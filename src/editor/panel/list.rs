@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use godex::history::{Entry, Totals};
+use godex::session::history::{Entry, Totals};
 use godot::classes::node::AutoTranslateMode;
 use godot::classes::text_server::OverrunBehavior;
 use godot::classes::tree::SelectMode;

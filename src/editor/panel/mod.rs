@@ -7,8 +7,8 @@ mod pickers;
 mod widgets;
 
 use godex::codex::Catalog;
-use godex::diff::Row;
-use godex::history::{Entry, Totals};
+use godex::session::history::{Entry, Totals};
+use godex::text::diff::Row;
 use godex::worker::Finding;
 use godot::classes::editor_dock::{DockLayout, DockSlot};
 use godot::classes::object::ConnectFlags;

@@ -1,6 +1,6 @@
 //! The panel's small parts. Text goes in through `add_text`, so nothing that a model writes is ever BBCode.
 
-use godex::markdown::Run;
+use godex::text::markdown::Run;
 use godot::classes::control::SizeFlags;
 use godot::classes::node::AutoTranslateMode;
 use godot::classes::{

@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use godex::document::Span;
-use godex::history::{Entry, Status, one_line};
-use godex::marker::{self, Marker, Mode, Reading};
+use godex::request::marker::{self, Marker, Mode, Reading};
+use godex::request::target::{self, Target};
 use godex::request::{Intent, Request};
-use godex::route::{self, Route};
-use godex::target::{self, Target};
+use godex::session::history::{Entry, Status};
+use godex::text::document::Span;
+use godex::text::one_line;
 use godex::worker::Order;
+use godex::worker::route::{self, Route};
 
 use super::job::{Job, Phase};
 use super::{Session, toast};

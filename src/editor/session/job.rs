@@ -3,13 +3,13 @@
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 
-use godex::anchor::Anchor;
-use godex::answer;
-use godex::diff::Row;
-use godex::history::{Entry, Hold, Status};
-use godex::policy::Checked;
+use godex::change::answer;
+use godex::request::anchor::Anchor;
+use godex::request::target::Target;
 use godex::request::{Intent, Lineage};
-use godex::target::Target;
+use godex::session::history::{Entry, Hold, Status};
+use godex::text::diff::Row;
+use godex::worker::policy::Checked;
 use godex::worker::{Order, Task, Thread, Update};
 use godot::classes::{DisplayServer, EditorInterface};
 use godot::prelude::*;

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use godex::anchor::Anchor;
-use godex::edit::{self, Plan, Proposal};
-use godex::fit::Flaw;
-use godex::history::{Hold, Progress, Status};
-use godex::policy::Outcome;
-use godex::target::Target;
+use godex::change::edit::{self, Plan, Proposal};
+use godex::change::fit::Flaw;
+use godex::request::anchor::Anchor;
+use godex::request::target::Target;
+use godex::session::history::{Hold, Progress, Status};
+use godex::worker::policy::Outcome;
 use godex::worker::{Finished, Update};
 
 use super::job::{Held, Job, Phase};
@@ -237,7 +237,7 @@ impl Landing {
     }
 
     /// The diff to show. From now on the job's target counts as intact while it stays as the diff has it.
-    fn show(&self, job: &mut Job) -> Vec<godex::diff::Row> {
+    fn show(&self, job: &mut Job) -> Vec<godex::text::diff::Row> {
         // A marker's line may hold the user's own text by now, and then its removal must be seen.
         let unseen: &[usize] = if job.is_intact() {
             &self.target.markers

@@ -10,9 +10,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use godex::check::{self, ClassQuestions};
 use godex::codex::Catalog;
-use godex::history::{MAX_ENTRIES, Status, Totals};
+use godex::project::EditorQuestions;
+use godex::session::history::{MAX_ENTRIES, Status, Totals};
 use godex::settings::Settings;
 use godex::worker::{Survey, Task, Worker};
 use godot::classes::{EditorInterface, EditorPlugin, ProjectSettings};
@@ -40,7 +40,7 @@ pub struct Session {
     tabs: Vec<Rc<Tab>>,
     survey: Option<Task<Survey>>,
     worker: Worker,
-    class_questions: ClassQuestions,
+    class_questions: EditorQuestions,
     catalog: Option<Arc<Catalog>>,
     surveyed: Option<Settings>,
     anticipation: Option<Anticipation>,
@@ -58,7 +58,7 @@ pub struct Session {
 
 impl Session {
     pub fn start(mut plugin: Gd<EditorPlugin>) -> io::Result<Running> {
-        let (classes, class_questions) = check::classes();
+        let (classes, class_questions) = godex::project::editor_channel();
         let worker = Worker::new(project_root(), classes)?;
         keep_edited_context();
         settings::register(None);
@@ -358,7 +358,7 @@ fn project_root() -> PathBuf {
 }
 
 fn keep_edited_context() {
-    match godex::upgrade::keep_edited_context(&project_root()) {
+    match godex::prompt::upgrade::keep_edited_context(&project_root()) {
         Ok(restored) if restored.is_empty() => {}
         Ok(restored) => godot_print!(
             "Godex kept your edited {} through the upgrade.",

@@ -1,0 +1,4 @@
+pub mod answer;
+pub mod declare;
+pub mod edit;
+pub mod fit;
