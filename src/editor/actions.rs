@@ -1,72 +1,30 @@
-//! All that a user can ask for without a marker, and the three ways to ask: shortcut, command palette and menu.
+//! The three ways to ask for an action: a shortcut, the command palette and the context menu.
 
+use godex::session::Action;
 use godot::classes::editor_context_menu_plugin::ContextMenuSlot;
 use godot::classes::{
-    CodeEdit, EditorContextMenuPlugin, EditorInterface, EditorPlugin, IEditorContextMenuPlugin,
-    InputEvent, InputEventKey, Shortcut,
+    EditorContextMenuPlugin, EditorInterface, EditorPlugin, IEditorContextMenuPlugin, InputEvent,
+    InputEventKey, Shortcut,
 };
 use godot::global::Key;
 use godot::prelude::*;
 
-use crate::inbox::{Event, Inbox};
-use crate::{settings, theme};
+use crate::link::{Link, Queued};
+use crate::{settings, tab, theme};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    Run,
-    Explain,
-    FixError,
-    Accept,
-    Reject,
-    Copy,
-    Cancel,
-    Retry,
-    Jump,
-    Panel,
-    Setup,
-}
-
-const ALT: u8 = 1;
-const SHIFT: u8 = 2;
-const COMMAND: u8 = 4;
-
-/// Each action's key in the settings and the palette, its title, and its default shortcut.
-const ACTIONS: [(Action, &str, &str, Key, u8); 11] = [
-    (
-        Action::Run,
-        "run",
-        "Run Marker or Fix Code",
-        Key::ENTER,
-        ALT,
-    ),
-    (
-        Action::Explain,
-        "explain",
-        "Explain Code",
-        Key::ENTER,
-        ALT | SHIFT,
-    ),
-    (
-        Action::FixError,
-        "fix_error",
-        "Fix This Error",
-        Key::NONE,
-        0,
-    ),
-    (
-        Action::Accept,
-        "accept",
-        "Accept Answer",
-        Key::ENTER,
-        ALT | COMMAND,
-    ),
-    (Action::Reject, "reject", "Reject Answer", Key::NONE, 0),
-    (Action::Copy, "copy", "Copy Answer", Key::NONE, 0),
-    (Action::Cancel, "cancel", "Cancel Request", Key::ESCAPE, 0),
-    (Action::Retry, "retry", "Retry Request", Key::NONE, 0),
-    (Action::Jump, "jump", "Go to Request", Key::NONE, 0),
-    (Action::Panel, "panel", "Show Panel", Key::G, ALT | SHIFT),
-    (Action::Setup, "setup", "Check Set-up", Key::NONE, 0),
+/// Each action's path among the shortcuts and in the palette, and its title.
+const ACTIONS: [(Action, &str, &str); 11] = [
+    (Action::Run, "godex/run", "Run Marker or Fix Code"),
+    (Action::Explain, "godex/explain", "Explain Code"),
+    (Action::FixError, "godex/fix_error", "Fix This Error"),
+    (Action::Accept, "godex/accept", "Accept Answer"),
+    (Action::Reject, "godex/reject", "Reject Answer"),
+    (Action::Copy, "godex/copy", "Copy Answer"),
+    (Action::Cancel, "godex/cancel", "Cancel Request"),
+    (Action::Retry, "godex/retry", "Retry Request"),
+    (Action::Jump, "godex/jump", "Go to Request"),
+    (Action::Panel, "godex/panel", "Show Panel"),
+    (Action::Setup, "godex/setup", "Check Set-up"),
 ];
 
 /// The editor changes these in place when the user rebinds one.
@@ -80,50 +38,39 @@ pub struct Commands {
 }
 
 #[derive(GodotClass)]
-#[class(tool, init, internal, base = EditorContextMenuPlugin, rename = GodexCodeMenu)]
+#[class(tool, no_init, internal, base = EditorContextMenuPlugin, rename = GodexCodeMenu)]
 struct CodeMenu {
-    inbox: Option<Inbox>,
+    link: Link,
     base: Base<EditorContextMenuPlugin>,
 }
 
 impl Shortcuts {
     pub fn register() -> Self {
-        let mut editor_settings = settings::store();
-        let register = |(action, name, title, key, modifiers): (Action, &str, &str, Key, u8)| {
-            let mut shortcut = Shortcut::new_gd();
-            shortcut.set_name(title);
-            if key != Key::NONE {
-                let mut event = InputEventKey::new_gd();
-                event.set_keycode(key);
-                event.set_alt_pressed(modifiers & ALT != 0);
-                event.set_shift_pressed(modifiers & SHIFT != 0);
-                event.set_command_or_control_autoremap(modifiers & COMMAND != 0);
-                shortcut.set_events(&varray![&event]);
+        let mut store = settings::store();
+        let mut shortcuts = Vec::new();
+        for (action, path, title) in ACTIONS {
+            let mut default = Shortcut::new_gd();
+            default.set_name(title);
+            if let Some(key) = default_key(action) {
+                default.set_events(&varray![&key]);
             }
-            let path = format!("godex/{name}");
-            editor_settings.add_shortcut(&path, &shortcut);
-            (
-                action,
-                editor_settings.get_shortcut(&path).unwrap_or(shortcut),
-            )
-        };
-        Self(ACTIONS.map(register).into())
+            store.add_shortcut(path, &default);
+            shortcuts.push((action, store.get_shortcut(path).unwrap_or(default)));
+        }
+        Self(shortcuts)
     }
 
     pub fn action_for(&self, event: &Gd<InputEvent>) -> Option<Action> {
-        self.0
+        let (action, _) = self
+            .0
             .iter()
-            .find(|(_, shortcut)| shortcut.matches_event(event))
-            .map(|(action, _)| *action)
+            .find(|(_, shortcut)| shortcut.matches_event(event))?;
+        Some(*action)
     }
 
     pub fn get(&self, wanted: Action) -> &Gd<Shortcut> {
-        &self
-            .0
-            .iter()
-            .find(|(action, _)| *action == wanted)
-            .expect("every action is in the table")
-            .1
+        let found = self.0.iter().find(|(action, _)| *action == wanted);
+        &found.expect("every action is in the table").1
     }
 
     /// How to ask for `action`, to be used in a sentence.
@@ -137,24 +84,33 @@ impl Shortcuts {
     }
 }
 
+fn default_key(action: Action) -> Option<Gd<InputEventKey>> {
+    let mut key = InputEventKey::new_gd();
+    key.set_keycode(match action {
+        Action::Run | Action::Explain | Action::Accept => Key::ENTER,
+        Action::Panel => Key::G,
+        Action::Cancel => Key::ESCAPE,
+        _ => return None,
+    });
+    key.set_alt_pressed(action != Action::Cancel);
+    key.set_shift_pressed(matches!(action, Action::Explain | Action::Panel));
+    key.set_command_or_control_autoremap(action == Action::Accept);
+    Some(key)
+}
+
 impl Commands {
-    pub fn add(mut plugin: Gd<EditorPlugin>, inbox: &Inbox, shortcuts: &Shortcuts) -> Self {
+    pub fn add(mut plugin: Gd<EditorPlugin>, link: &Link, shortcuts: &Shortcuts) -> Self {
         if let Some(mut palette) = EditorInterface::singleton().get_command_palette() {
-            for (action, name, title, ..) in ACTIONS {
-                let callable = inbox.callable(move || Event::Act(action));
-                let keys = shortcuts.get(action).get_as_text();
+            for (action, path, title) in ACTIONS {
+                let callable = link.queueing(move || Queued::Command(action));
                 palette
-                    .add_command_ex(
-                        &format!("Godex: {title}"),
-                        &format!("godex/{name}"),
-                        &callable,
-                    )
-                    .shortcut_text(&keys)
+                    .add_command_ex(&format!("Godex: {title}"), path, &callable)
+                    .shortcut_text(&shortcuts.get(action).get_as_text())
                     .done();
             }
         }
-        let mut menu = CodeMenu::new_gd();
-        menu.bind_mut().inbox = Some(inbox.clone());
+        let link = link.clone();
+        let menu = Gd::from_init_fn(|base| CodeMenu { link, base });
         plugin.add_context_menu_plugin(ContextMenuSlot::SCRIPT_EDITOR_CODE, &menu);
         Self { plugin, menu }
     }
@@ -164,9 +120,9 @@ impl Drop for Commands {
     fn drop(&mut self) {
         self.plugin.remove_context_menu_plugin(&self.menu);
         if let Some(mut palette) = EditorInterface::singleton().get_command_palette() {
-            ACTIONS
-                .iter()
-                .for_each(|(_, name, ..)| palette.remove_command(&format!("godex/{name}")));
+            for (_, path, _) in ACTIONS {
+                palette.remove_command(path);
+            }
         }
     }
 }
@@ -174,31 +130,23 @@ impl Drop for Commands {
 #[godot_api]
 impl IEditorContextMenuPlugin for CodeMenu {
     fn popup_menu(&mut self, _paths: PackedStringArray) {
-        let (Some(inbox), Some((_, edit))) = (self.inbox.clone(), crate::tab::current()) else {
+        let Some((_, edit)) = tab::current() else {
             return;
         };
-        let error = has_error(&edit, edit.get_caret_line()).then_some((
-            Action::FixError,
-            "Godex: Fix This Error",
-            "StatusError",
-        ));
-        let always = [
-            (Action::Run, "Godex: Fix", "Edit"),
-            (Action::Explain, "Godex: Explain", "Help"),
-        ];
-        for (action, title, icon) in error.into_iter().chain(always) {
-            let callable = inbox.callable(move || Event::Act(action));
-            self.base_mut()
-                .add_context_menu_item_ex(title, &callable)
-                .icon(theme::icon(icon).as_ref())
-                .done();
+        if tab::is_caret_on_error(&edit) {
+            self.add_item(Action::FixError, "Godex: Fix This Error", "StatusError");
         }
+        self.add_item(Action::Run, "Godex: Fix", "Edit");
+        self.add_item(Action::Explain, "Godex: Explain", "Help");
     }
 }
 
-/// The editor tells of its errors only by colouring their lines.
-pub fn has_error(edit: &Gd<CodeEdit>, line: i32) -> bool {
-    let error_color = settings::store().get_setting("text_editor/theme/highlighting/mark_color");
-    let color = edit.get_line_background_color(line);
-    color.a > 0.0 && color.to_variant() == error_color
+impl CodeMenu {
+    fn add_item(&mut self, action: Action, title: &str, icon: &str) {
+        let callable = self.link.queueing(move || Queued::Command(action));
+        self.base_mut()
+            .add_context_menu_item_ex(title, &callable)
+            .icon(theme::icon(icon).as_ref())
+            .done();
+    }
 }

@@ -1,69 +1,74 @@
-//! Answers the checker's questions about engine classes.
+//! Answers the worker's questions about engine classes.
 
 use std::time::{Duration, Instant};
 
-use godex::project::EditorQuestion;
-use godex::project::EditorQuestions;
-use godex::project::EngineClass;
+use godex::project::{EditorQuestion, EditorQuestions, EngineClass};
 use godot::classes::ClassDb;
 use godot::global::{type_string, var_to_str};
 use godot::prelude::*;
 use godot::register::info::{MethodFlags, PropertyUsageFlags};
 
-/// No question is started after this much of a frame; the rest wait for the next.
-const BUDGET: Duration = Duration::from_millis(2);
+/// No question is started after this much of a frame. The rest wait for the next.
+const FRAME_BUDGET: Duration = Duration::from_millis(2);
 
+/// A member as ClassDB describes it.
+enum MemberInfo {
+    Method(VarDictionary),
+    Signal(VarDictionary),
+    Property(VarDictionary),
+}
+
+/// Call it once in each frame while the worker is busy. That is also what makes its time pass.
 pub fn serve(questions: &mut EditorQuestions) {
-    let start = Instant::now();
     questions.start_frame();
-    while start.elapsed() < BUDGET
+    let start = Instant::now();
+    while start.elapsed() < FRAME_BUDGET
         && let Some(question) = questions.next_question()
     {
         // A reply fails only if its request was cancelled.
         match question {
             EditorQuestion::Describe { class, reply } => {
-                drop(reply.send(describe(&StringName::from(&class))))
+                let _ = reply.send(describe(&StringName::from(&class)));
             }
             EditorQuestion::Signature {
                 class,
                 member,
                 reply,
             } => {
-                drop(reply.send(signature(&StringName::from(&class), &member)));
+                let _ = reply.send(signature(&StringName::from(&class), &member));
             }
             EditorQuestion::MayHave {
                 class,
                 member,
                 reply,
             } => {
-                let _ = reply.send(may_have(
-                    &StringName::from(&class),
-                    &StringName::from(&member),
-                ));
+                let _ = reply.send(may_have(&class, &StringName::from(&member)));
             }
         }
     }
 }
 
-fn may_have(class: &StringName, member: &StringName) -> bool {
-    let mut database = ClassDb::singleton();
-    let class = if database.class_exists(class) {
+fn may_have(class: &str, member: &StringName) -> bool {
+    let database = ClassDb::singleton();
+    let class = StringName::from(if database.class_exists(class) {
         class
     } else {
-        &StringName::from("Object")
-    };
-    let children = database.get_inheriters_from_class(class);
-    let mut has = |class: &StringName| {
-        database.class_has_method(class, member)
-            || !database.class_get_property_getter(class, member).is_empty()
-            || database.class_has_signal(class, member)
-            || database.class_has_integer_constant(class, member)
-    };
-    has(class)
-        || children
-            .as_slice()
-            .iter()
-            .any(|child| has(&StringName::from(child)))
+        "Object"
+    });
+    if has_member(&class, member) {
+        return true;
+    }
+    let descendants = database.get_inheriters_from_class(&class);
+    let mut descendants = descendants.as_slice().iter();
+    descendants.any(|descendant| has_member(&StringName::from(descendant), member))
+}
+
+fn has_member(class: &StringName, member: &StringName) -> bool {
+    let mut database = ClassDb::singleton();
+    database.class_has_method(class, member)
+        || !database.class_get_property_getter(class, member).is_empty()
+        || database.class_has_signal(class, member)
+        || database.class_has_integer_constant(class, member)
 }
 
 fn describe(class: &StringName) -> Option<EngineClass> {
@@ -71,15 +76,12 @@ fn describe(class: &StringName) -> Option<EngineClass> {
     if !database.class_exists(class) {
         return None;
     }
-    let key = "name".to_variant();
+    let mut members: Vec<String> = own_members(class).iter().map(MemberInfo::name).collect();
     let constants = database
         .class_get_integer_constant_list_ex(class)
         .no_inheritance(true)
         .done();
-    let members = declarations(class).filter_map(|(_, info)| Some(info.get(&key)?.to_string()));
-    let members = members
-        .chain(constants.as_slice().iter().map(GString::to_string))
-        .collect();
+    members.extend(constants.as_slice().iter().map(GString::to_string));
     Some(EngineClass {
         parent: database.get_parent_class(class).to_string(),
         members,
@@ -87,70 +89,62 @@ fn describe(class: &StringName) -> Option<EngineClass> {
 }
 
 /// `None` for a constant, whose name says it all.
-fn signature(class: &StringName, member: &str) -> Option<String> {
-    let (key, name) = ("name".to_variant(), Some(member.to_variant()));
-    let (keyword, info) = declarations(class).find(|(_, info)| info.get(&key) == name)?;
-    Some(match keyword {
-        "func" => format!(
-            "func {} -> {}",
-            call(&info),
-            type_name(&field(&info, "return"), "void")
-        ),
-        "signal" => format!("signal {}", call(&info)),
-        _ => format!("var {}", typed(&info)),
+fn signature(class: &StringName, name: &str) -> Option<String> {
+    let member = own_members(class)
+        .into_iter()
+        .find(|member| member.name() == name)?;
+    Some(match member {
+        MemberInfo::Method(info) => {
+            let result = type_name(&field(&info, "return"), "void");
+            format!("func {} -> {result}", name_and_parameters(&info))
+        }
+        MemberInfo::Signal(info) => format!("signal {}", name_and_parameters(&info)),
+        MemberInfo::Property(info) => format!("var {}", name_and_type(&info)),
     })
 }
 
-/// The class's own methods, signals and properties, each with the keyword that would declare it.
-fn declarations(class: &StringName) -> impl Iterator<Item = (&'static str, VarDictionary)> {
+/// The methods, signals and properties that the class itself declares.
+fn own_members(class: &StringName) -> Vec<MemberInfo> {
     let database = ClassDb::singleton();
-    let lists = [
-        (
-            "func",
-            database
-                .class_get_method_list_ex(class)
-                .no_inheritance(true)
-                .done(),
-        ),
-        (
-            "signal",
-            database
-                .class_get_signal_list_ex(class)
-                .no_inheritance(true)
-                .done(),
-        ),
-        (
-            "var",
-            database
-                .class_get_property_list_ex(class)
-                .no_inheritance(true)
-                .done(),
-        ),
-    ];
-    let all = lists
-        .into_iter()
-        .flat_map(|(keyword, list)| (0..list.len()).map(move |index| (keyword, list.at(index))));
-    // The Inspector's groups are listed as properties with no type.
-    all.filter(|(keyword, info)| *keyword != "var" || field::<i64>(info, "type") != 0)
+    let methods = database
+        .class_get_method_list_ex(class)
+        .no_inheritance(true)
+        .done();
+    let signals = database
+        .class_get_signal_list_ex(class)
+        .no_inheritance(true)
+        .done();
+    let properties = database
+        .class_get_property_list_ex(class)
+        .no_inheritance(true)
+        .done();
+    let mut members: Vec<MemberInfo> = methods.iter_shared().map(MemberInfo::Method).collect();
+    members.extend(signals.iter_shared().map(MemberInfo::Signal));
+    for property in properties.iter_shared() {
+        // The Inspector's groups are listed as properties with no type.
+        if field::<i64>(&property, "type") != 0 {
+            members.push(MemberInfo::Property(property));
+        }
+    }
+    members
+}
+
+impl MemberInfo {
+    fn name(&self) -> String {
+        let (Self::Method(info) | Self::Signal(info) | Self::Property(info)) = self;
+        field(info, "name")
+    }
 }
 
 /// As in `play(name: StringName = &"", from_end: bool = false)`.
-fn call(method: &VarDictionary) -> String {
-    let list = |key| {
-        method
-            .get(key)
-            .and_then(|list| list.try_to::<AnyArray>().ok())
-    };
-    let list = |key| list(key).map_or_else(Vec::new, |list| list.iter_shared().collect::<Vec<_>>());
-    let mut parameters: Vec<_> = list("args")
-        .iter()
-        .filter_map(|info| Some(typed(&info.try_to().ok()?)))
-        .collect();
-    for (parameter, default) in parameters
-        .iter_mut()
-        .rev()
-        .zip(list("default_args").iter().rev())
-    {
+fn name_and_parameters(method: &VarDictionary) -> String {
+    let mut parameters = Vec::new();
+    for info in list(method, "args") {
+        parameters.push(name_and_type(&info.try_to().unwrap_or_default()));
+    }
+    // The defaults belong to the last parameters.
+    let defaults = list(method, "default_args");
+    for (parameter, default) in parameters.iter_mut().rev().zip(defaults.iter().rev()) {
         *parameter += &format!(" = {}", var_to_str(default));
     }
     if field::<i64>(method, "flags") as u64 & MethodFlags::VARARG.ord() != 0 {
@@ -163,7 +157,7 @@ fn call(method: &VarDictionary) -> String {
     )
 }
 
-fn typed(info: &VarDictionary) -> String {
+fn name_and_type(info: &VarDictionary) -> String {
     format!(
         "{}: {}",
         field::<String>(info, "name"),
@@ -171,22 +165,29 @@ fn typed(info: &VarDictionary) -> String {
     )
 }
 
+/// `untyped` is the name for a value that has no type and is not marked as a Variant.
 fn type_name(info: &VarDictionary, untyped: &str) -> String {
-    let is_variant =
-        field::<i64>(info, "usage") as u64 & PropertyUsageFlags::NIL_IS_VARIANT.ord() != 0;
-    match (
-        field::<StringName>(info, "class_name"),
-        field::<i64>(info, "type"),
-    ) {
-        (class, _) if !class.is_empty() => class.to_string(),
-        (_, 0) if is_variant => "Variant".to_owned(),
-        (_, 0) => untyped.to_owned(),
-        (_, kind) => type_string(kind).to_string(),
+    let class: StringName = field(info, "class_name");
+    let variant_type: i64 = field(info, "type");
+    let usage = field::<i64>(info, "usage") as u64;
+    if !class.is_empty() {
+        class.to_string()
+    } else if variant_type != 0 {
+        type_string(variant_type).to_string()
+    } else if usage & PropertyUsageFlags::NIL_IS_VARIANT.ord() != 0 {
+        "Variant".to_owned()
+    } else {
+        untyped.to_owned()
+    }
+}
+
+fn list(info: &VarDictionary, key: &str) -> Vec<Variant> {
+    match info.get_or_nil(key).try_to::<AnyArray>() {
+        Ok(list) => list.iter_shared().collect(),
+        Err(_) => Vec::new(),
     }
 }
 
 fn field<T: FromGodot + Default>(info: &VarDictionary, key: &str) -> T {
-    info.get(key)
-        .and_then(|value| value.try_to_relaxed().ok())
-        .unwrap_or_default()
+    info.get_or_nil(key).try_to_relaxed().unwrap_or_default()
 }

@@ -1,4 +1,5 @@
-//! Keeps the addon out of exported games. Godot leaves it out by itself until a preset asks for `*.md` or `*.cfg`.
+//! Keeps the addon out of exported games. Godot leaves it out by itself until a preset
+//! asks for `*.md` or `*.cfg`.
 
 use godot::classes::{EditorExportPlugin, IEditorExportPlugin};
 use godot::prelude::*;

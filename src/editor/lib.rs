@@ -1,4 +1,5 @@
-//! The only part of Godex that names Godot. It turns editor state into plain values and applies plain edits.
+//! The only part of Godex that names Godot. It turns signals into the session's events, and carries
+//! out the session's effects. It decides nothing.
 
 mod actions;
 mod buffer;
@@ -6,14 +7,15 @@ mod canvas;
 mod class_db;
 mod escape;
 mod export;
-mod inbox;
-mod live;
+mod host;
+mod link;
 mod overlay;
 mod panel;
 mod plugin;
-mod session;
 mod settings;
+mod snapshot;
 mod tab;
+mod tasks;
 mod theme;
 
 use godot::prelude::*;

@@ -9,9 +9,8 @@ use godot::register::info::PropertyHint;
 use serde_json::Value;
 
 pub fn store() -> Gd<EditorSettings> {
-    EditorInterface::singleton()
-        .get_editor_settings()
-        .expect("an editor has settings")
+    let store = EditorInterface::singleton().get_editor_settings();
+    store.expect("an editor has settings")
 }
 
 /// Adds what is missing. Call it again when `catalog` arrives, to fill the dropdowns.
@@ -19,57 +18,32 @@ pub fn register(catalog: Option<&Catalog>) {
     let mut store = store();
     for (key, default) in Settings::defaults() {
         let name = format!("{PREFIX}{key}");
-        let default = match default {
-            Value::Bool(flag) => flag.to_variant(),
-            Value::Number(number) => number.as_i64().unwrap_or_default().to_variant(),
-            text => text.as_str().unwrap_or_default().to_variant(),
-        };
+        let default = to_variant(&default);
         if !store.has_setting(&name) {
             store.set_setting(&name, &default);
         }
         store.set_initial_value(&name, &default, false);
-        let (hint, text) = match (key.as_str(), choices(&key, catalog)) {
-            ("codex_executable", _) => (PropertyHint::GLOBAL_FILE, String::new()),
-            ("request_timeout_sec", _) => {
-                (PropertyHint::RANGE, "1,3600,1,or_greater,suffix:s".into())
-            }
-            ("web_search_mode", _) => (
-                PropertyHint::ENUM,
-                WebSearch::ALL.map(WebSearch::name).join(","),
-            ),
-            (_, choices) if choices.is_empty() => (PropertyHint::NONE, String::new()),
-            // A custom provider has models that Codex does not list, so other names can be typed in.
-            (_, choices) => (PropertyHint::ENUM_SUGGESTION, choices.join(",")),
+        let (hint, hint_text) = hint(&key, catalog);
+        let info = vdict! {
+            "name" => name,
+            "type" => default.get_type().ord(),
+            "hint" => hint.ord(),
+            "hint_string" => hint_text,
         };
-        store.add_property_info(
-            &vdict! { "name" => name, "type" => default.get_type().ord(), "hint" => hint.ord(), "hint_string" => text }
-                .upcast_any_dictionary(),
-        );
+        store.add_property_info(&info.upcast_any_dictionary());
     }
 }
 
 /// What a model or effort setting can be set to.
 pub fn choices(key: &str, catalog: Option<&Catalog>) -> Vec<String> {
-    match (key.split_once('_'), catalog) {
-        (Some((_, "model")), Some(catalog)) => route::model_choices(catalog),
-        (Some((profile, "reasoning_effort")), Some(catalog)) => {
-            route::effort_choices(catalog, &get(&format!("{profile}_model")).to_string())
-        }
-        _ => Vec::new(),
+    match catalog {
+        Some(catalog) => route::choices(key, catalog, |key| get(key).to_string()),
+        None => Vec::new(),
     }
 }
 
 pub fn read() -> Result<Settings, SettingError> {
-    Settings::read(|key| {
-        let value = get(key);
-        match value.get_type() {
-            VariantType::NIL => Value::Null,
-            VariantType::BOOL => value.to::<bool>().into(),
-            VariantType::INT => value.to::<i64>().into(),
-            VariantType::FLOAT => value.to::<f64>().into(),
-            _ => value.to_string().into(),
-        }
-    })
+    Settings::read(|key| to_json(&get(key)))
 }
 
 /// The project's own value, if it overrides the user's.
@@ -85,16 +59,49 @@ pub fn is_overridden(key: &str) -> bool {
     ProjectSettings::singleton().has_setting(&format!("editor_overrides/{PREFIX}{key}"))
 }
 
-/// The engine leaves `--lsp-port` out of the arguments that it shows to plugins.
 pub fn language_server_port() -> u16 {
+    // The engine leaves `--lsp-port` out of the arguments that it shows to plugins.
     let mut arguments = std::env::args_os().skip_while(|argument| argument != "--lsp-port");
-    let given = arguments
+    if let Some(port) = arguments
         .nth(1)
-        .and_then(|port| port.to_str()?.parse().ok());
-    given.unwrap_or_else(|| {
-        store()
-            .get_setting("network/language_server/remote_port")
-            .try_to()
-            .unwrap_or_default()
-    })
+        .and_then(|port| port.to_str()?.parse().ok())
+    {
+        return port;
+    }
+    let port = store().get_setting("network/language_server/remote_port");
+    port.try_to().unwrap_or_default()
+}
+
+/// How the settings dialog edits `key`.
+fn hint(key: &str, catalog: Option<&Catalog>) -> (PropertyHint, String) {
+    let choices = choices(key, catalog);
+    match key {
+        "codex_executable" => (PropertyHint::GLOBAL_FILE, String::new()),
+        "request_timeout_sec" => (PropertyHint::RANGE, "1,3600,1,or_greater,suffix:s".into()),
+        "web_search_mode" => (
+            PropertyHint::ENUM,
+            WebSearch::ALL.map(WebSearch::name).join(","),
+        ),
+        _ if choices.is_empty() => (PropertyHint::NONE, String::new()),
+        // A custom provider has models that Codex does not list, so other names can be typed in.
+        _ => (PropertyHint::ENUM_SUGGESTION, choices.join(",")),
+    }
+}
+
+fn to_variant(value: &Value) -> Variant {
+    match value {
+        Value::Bool(flag) => flag.to_variant(),
+        Value::Number(number) => number.as_i64().unwrap_or_default().to_variant(),
+        text => text.as_str().unwrap_or_default().to_variant(),
+    }
+}
+
+fn to_json(value: &Variant) -> Value {
+    match value.get_type() {
+        VariantType::NIL => Value::Null,
+        VariantType::BOOL => value.to::<bool>().into(),
+        VariantType::INT => value.to::<i64>().into(),
+        VariantType::FLOAT => value.to::<f64>().into(),
+        _ => value.to_string().into(),
+    }
 }

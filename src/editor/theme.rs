@@ -1,48 +1,27 @@
 //! The editor's own colours, icons and scale.
 
-use godex::session::history::{Hold, Status};
+use godex::session::Tone;
 use godot::classes::{EditorInterface, Font, Texture2D, Theme};
 use godot::prelude::*;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tone {
-    Faint,
-    Busy,
-    Good,
-    Warning,
-    Bad,
+pub fn tone_color(tone: Tone) -> Color {
+    match tone {
+        Tone::Faint => color("font_color").with_alpha(0.6),
+        Tone::Busy => color("accent_color"),
+        Tone::Good => color("success_color"),
+        Tone::Warning => color("warning_color"),
+        Tone::Bad => color("error_color"),
+    }
 }
 
-impl Tone {
-    pub fn of(status: Status) -> Self {
-        match status {
-            Status::Running(_) | Status::Held(Hold::Review) => Self::Busy,
-            Status::Applied | Status::Answered => Self::Good,
-            Status::Held(_) | Status::Declined => Self::Warning,
-            Status::Failed => Self::Bad,
-            Status::Rejected | Status::Cancelled => Self::Faint,
-        }
-    }
-
-    pub fn color(self) -> Color {
-        match self {
-            Self::Faint => color("font_color").with_alpha(0.6),
-            Self::Busy => color("accent_color"),
-            Self::Good => color("success_color"),
-            Self::Warning => color("warning_color"),
-            Self::Bad => color("error_color"),
-        }
-    }
-
-    pub fn icon(self) -> Option<Gd<Texture2D>> {
-        icon(match self {
-            Self::Faint => "Close",
-            Self::Busy => "Time",
-            Self::Good => "StatusSuccess",
-            Self::Warning => "StatusWarning",
-            Self::Bad => "StatusError",
-        })
-    }
+pub fn tone_icon(tone: Tone) -> Option<Gd<Texture2D>> {
+    icon(match tone {
+        Tone::Faint => "Close",
+        Tone::Busy => "Time",
+        Tone::Good => "StatusSuccess",
+        Tone::Warning => "StatusWarning",
+        Tone::Bad => "StatusError",
+    })
 }
 
 pub fn color(name: &str) -> Color {

@@ -185,7 +185,7 @@ impl<'a> Line<'a> {
 }
 
 /// The tokens after the leading annotations and their arguments.
-pub(super) fn without_annotations<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+pub fn without_annotations<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
     let mut brackets = 0_usize;
     let mut follows_annotation = false;
     for (index, token) in tokens.iter().enumerate() {

@@ -11,7 +11,8 @@ pub struct Scanner {
     open: Open,
     /// The depth of the line on which the current statement started.
     statement_depth: usize,
-    has_looked_ahead: bool,
+    /// The furthest line that was read to see whether a string ends.
+    looked_ahead_to: usize,
 }
 
 impl Scanner {
@@ -48,8 +49,7 @@ impl Scanner {
 
         if let Some(quote) = self.open.quote {
             let opened_here = !line.starts_in_string() || last_start > 0;
-            self.has_looked_ahead |= opened_here;
-            if opened_here && !is_closed_below(quote, below) {
+            if opened_here && !self.is_closed_below(quote, below) {
                 line.ending = Ending::MissingQuote;
                 // The string has swallowed this line's closing brackets.
                 self.open.brackets = line.start.brackets;
@@ -71,9 +71,21 @@ impl Scanner {
         self.open.quote.is_some()
     }
 
-    /// True once this state depends on lines that come after it.
-    pub fn has_looked_ahead(&self) -> bool {
-        self.has_looked_ahead
+    /// True if an edit of `line`, which has not been scanned yet, could have changed this state.
+    pub fn depends_on(&self, line: usize) -> bool {
+        self.looked_ahead_to > 0 && self.looked_ahead_to >= line
+    }
+
+    /// Whether a string that is open at the end of a line ends in the lines `below`.
+    fn is_closed_below(&mut self, quote: &str, below: &[impl AsRef<str>]) -> bool {
+        for (offset, text) in below.iter().enumerate() {
+            if let Some(end) = string_end(text.as_ref(), quote) {
+                self.looked_ahead_to = self.looked_ahead_to.max(self.number + offset);
+                return quote.len() > 1 || is_closing_quote(text.as_ref(), end, quote);
+            }
+        }
+        self.looked_ahead_to = usize::MAX;
+        false
     }
 
     /// True for a line that cannot belong inside the open brackets. It starts a statement, and is
@@ -95,32 +107,23 @@ impl Scanner {
     }
 }
 
-/// Whether a string that is open at the end of a line really ends in the lines `below`.
+/// Whether the quote that ends at `end` closes a string from an earlier line.
 ///
-/// After a forgotten quote, the next quote is the one that opens another string. That shows on its
+/// After a forgotten quote, the next quote is one that opens another string. That shows on its
 /// line: the quotes there pair up among themselves, or a word follows straight after the first.
-fn is_closed_below(quote: &str, below: &[impl AsRef<str>]) -> bool {
-    for text in below {
-        let text = text.as_ref();
-        let Some(end) = string_end(text, quote) else {
-            continue;
-        };
-        if quote.len() > 1 {
-            return true;
-        }
-        let mut rest = &text[end..];
-        if rest.starts_with(is_in_word) {
-            return false;
-        }
-        let mut later_quotes = 0;
-        while let Some(end) = string_end(rest, quote) {
-            later_quotes += 1;
-            rest = &rest[end..];
-        }
-        // As in `end" + "start`, one line may close a string and open the next.
-        let opens_next = text[end..].trim_start().starts_with(['+', ','])
-            && !text[..end - 1].ends_with(['(', '[', ' ']);
-        return later_quotes % 2 == 0 || opens_next;
+fn is_closing_quote(text: &str, end: usize, quote: &str) -> bool {
+    let mut rest = &text[end..];
+    if rest.starts_with(is_in_word) {
+        return false;
     }
-    false
+    // As in `end" + "start`, one line may close a string and open the next.
+    if rest.trim_start().starts_with(['+', ',']) && !text[..end - 1].ends_with(['(', '[', ' ']) {
+        return true;
+    }
+    let mut later_quotes = 0;
+    while let Some(end) = string_end(rest, quote) {
+        later_quotes += 1;
+        rest = &rest[end..];
+    }
+    later_quotes % 2 == 0
 }

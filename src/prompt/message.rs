@@ -1,13 +1,12 @@
 //! Writes the messages that the model reads.
 
-use std::fmt::Write;
+use std::ops::Range;
 
-use crate::check::Diagnostic;
+use super::Facts;
 use crate::gdscript::Script;
-use crate::prompt::Facts;
 use crate::request::Request;
 use crate::request::marker::Mode;
-use crate::text::one_line;
+use crate::settings::Effort;
 
 /// The lines that mark places in the script.
 pub const TAGS: [&str; 6] = [
@@ -20,61 +19,80 @@ pub const TAGS: [&str; 6] = [
 ];
 /// Enough to act on. One mistake often repeats on many lines.
 const MAX_PROBLEMS: usize = 12;
+const ANSWER_AGAIN: &str =
+    "Give the whole answer again, with its declarations. The script is as you were shown it.";
 
-/// `earlier` are prompts that the conversation has not heard; `problems` are the compiler's, in the block.
-pub fn question(
-    request: &Request,
-    script: &Script,
-    facts: &Facts,
-    earlier: &[String],
-    problems: &[Diagnostic],
-    effort: &str,
-) -> String {
-    let (target, window) = (&request.target, &facts.window);
-    let shown = |lines: std::ops::Range<usize>| -> String {
-        lines
-            .filter(|line| !target.markers.contains(line))
-            .flat_map(|line| [script.lines[line].text, "\n"])
-            .collect()
-    };
-    let place = match (shown(target.block.clone()), request.intent.mode) {
-        (code, _) if !code.is_empty() => format!("<block>\n{code}</block>"),
-        (_, Mode::Ask) => format!("{}<here/>", script.lines[target.block.start].text),
-        _ => format!("{}<insert/>", script.lines[target.block.start].text),
-    };
-    let mut text = format!(
-        "## {}, lines {}-{} of {}\n<script>\n{}{place}\n{}</script>\n",
-        request.path,
-        window.start + 1,
-        window.end,
-        script.lines.len(),
-        shown(window.start..target.block.start),
-        shown(target.block.end..window.end),
-    );
-    if !problems.is_empty() {
-        let worded = |problem: &Diagnostic| {
-            format!(
-                "{:?} at `{}`: {}",
-                problem.severity,
-                one_line(script.lines[problem.line].text),
-                problem.message
-            )
-        };
-        let _ = write!(
-            text,
-            "Godot reports in the block:\n{}",
-            list(&problems.iter().map(worded).collect::<Vec<_>>())
-        );
-    }
-    for prompt in earlier {
-        let _ = writeln!(text, "Earlier request: {}", or_none(prompt));
-    }
-    format!(
-        "{text}Effort: {effort}\nRequest: {}",
-        or_none(&request.intent.prompt)
-    )
+/// The script around the marked place, and what is asked.
+pub struct Question<'a> {
+    pub request: &'a Request,
+    /// The request's shown script, without its markers.
+    pub script: &'a Script<'a>,
+    pub facts: &'a Facts,
+    /// What Godot has against the block as it is.
+    pub diagnostics: &'a [String],
+    /// What is wrong with the model's last answer now that the script has changed.
+    pub outdated_by: &'a [String],
+    /// Prompts that the conversation has not heard.
+    pub earlier_prompts: &'a [String],
+    pub effort: &'a Effort,
 }
 
+impl Question<'_> {
+    pub fn text(&self) -> String {
+        let window = &self.facts.window;
+        let block = &self.request.shown.target.block;
+        let mut text = format!(
+            "## {}, lines {}-{} of {}\n<script>\n{}{}\n{}</script>\n",
+            self.request.shown.path,
+            window.start + 1,
+            window.end,
+            self.script.lines.len(),
+            self.code(window.start..block.start),
+            self.marked_place(),
+            self.code(block.end..window.end),
+        );
+        if !self.diagnostics.is_empty() {
+            text += "Godot reports in the block:\n";
+            text += &list(self.diagnostics);
+        }
+        if !self.outdated_by.is_empty() {
+            text += "The script changed while you worked. Your answer no longer fits it, and was not \
+                     applied:\n";
+            text += &list(self.outdated_by);
+        }
+        for prompt in self.earlier_prompts {
+            text += &format!("Earlier request: {}\n", or_none(prompt));
+        }
+        let prompt = or_none(&self.request.intent.prompt);
+        format!("{text}Effort: {}\nRequest: {prompt}", self.effort)
+    }
+
+    fn marked_place(&self) -> String {
+        let target = &self.request.shown.target;
+        if target.has_code() {
+            return format!("<block>\n{}</block>", self.code(target.block.clone()));
+        }
+        let indent = self.script.lines[target.block.start].text;
+        if self.request.intent.mode == Mode::Ask {
+            format!("{indent}<here/>")
+        } else {
+            format!("{indent}<insert/>")
+        }
+    }
+
+    fn code(&self, lines: Range<usize>) -> String {
+        let mut code = String::new();
+        for line in &self.script.lines[lines] {
+            if !self.request.shown.target.markers.contains(&line.number) {
+                code += line.text;
+                code.push('\n');
+            }
+        }
+        code
+    }
+}
+
+/// Asks for the repair of what keeps an answer from landing.
 pub fn errors(problems: &[String]) -> String {
     format!(
         "Nothing was applied, because of this:\n{}{ANSWER_AGAIN}",
@@ -82,15 +100,24 @@ pub fn errors(problems: &[String]) -> String {
     )
 }
 
+/// Asks for a second look at what may be right after all.
 pub fn doubts(problems: &[String]) -> String {
-    let advice = "Correct what is a mistake. Keep what is meant, or made at run time, and say so in the summary.";
     format!(
-        "Nothing is applied yet. Check this:\n{}{advice} {ANSWER_AGAIN}",
+        "Nothing is applied yet. Check this:\n{}Correct what is a mistake. Keep what is meant, or \
+         made at run time, and say so in the summary. {ANSWER_AGAIN}",
         list(problems)
     )
 }
 
-pub fn escalated(effort: &str) -> String {
+/// Asks again after a reply that could not be read.
+pub fn unreadable(reason: &str, schema: &str) -> String {
+    format!(
+        "{reason} Reply again, with one JSON object and nothing else. {}",
+        shape(schema)
+    )
+}
+
+pub fn escalated(effort: &Effort) -> String {
     format!("Effort: {effort}\nNow answer the request.")
 }
 
@@ -99,15 +126,9 @@ pub fn shape(schema: &str) -> String {
     format!("Your reply must match this JSON Schema: {schema}")
 }
 
-const ANSWER_AGAIN: &str =
-    "Give the whole answer again, with its declarations. The script is as you were shown it.";
-
 fn list(problems: &[String]) -> String {
-    problems
-        .iter()
-        .take(MAX_PROBLEMS)
-        .flat_map(|problem| ["- ", problem, "\n"])
-        .collect()
+    let listed = problems.iter().take(MAX_PROBLEMS);
+    listed.map(|problem| format!("- {problem}\n")).collect()
 }
 
 fn or_none(prompt: &str) -> &str {

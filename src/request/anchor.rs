@@ -1,150 +1,140 @@
-//! Follows a request's target through the user's edits, and tells whether it still holds what was sent.
+//! Follows a request's target through the user's edits.
 
-use crate::gdscript::{Line, Script};
-use crate::request::target::Target;
-use crate::text::diff;
-use crate::text::document::{Document, Span};
+use std::ops::Range;
+
+use super::{Buffer, MarkerTail, Snapshot, Target};
+use crate::text::{Span, diff};
 
 #[derive(Debug)]
 pub struct Anchor {
-    block: Span,
+    /// `None` if the block is just the markers and what lies between them.
+    block: Option<Span>,
+    /// The block's lines when the anchor was made, without their indents.
     block_text: Vec<String>,
-    markers: Vec<(Span, String)>,
-    fingerprint: Fingerprint,
+    markers: Vec<TrackedMarker>,
 }
 
-/// A target's text, blind to what saving changes: the style of indent and white space at line ends.
-#[derive(Debug, PartialEq, Eq)]
-struct Fingerprint {
-    /// Each line's text, and how many different depths of the block lie left of it.
-    code: Vec<(usize, String)>,
-    /// Each marker's text, and its place if it is inside the block.
-    markers: Vec<(Option<usize>, String)>,
-    in_string: bool,
+#[derive(Debug)]
+struct TrackedMarker {
+    span: Span,
+    text: String,
 }
 
 impl Anchor {
-    pub fn new(document: &mut Document, target: &Target) -> Self {
-        let trimmed = |document: &Document, line: usize| document.lines()[line].trim().to_owned();
+    pub fn new(buffer: &mut Buffer, target: &Target) -> Self {
+        let mut markers = Vec::new();
+        for &line in &target.markers {
+            markers.push(TrackedMarker {
+                span: buffer.track(line..line + 1),
+                text: buffer.lines()[line].trim().to_owned(),
+            });
+        }
+        let mut block = None;
+        if lines_from_first_to_last(&target.markers) != target.block {
+            block = Some(buffer.track(target.block.clone()));
+        }
+        let block_text = trimmed(buffer, target.block.clone());
         Self {
-            block: document.track(target.block.clone()),
-            block_text: target
-                .block
-                .clone()
-                .map(|line| trimmed(document, line))
-                .collect(),
-            markers: target
-                .markers
-                .iter()
-                .map(|&at| (document.track(at..at + 1), trimmed(document, at)))
-                .collect(),
-            fingerprint: Fingerprint::of(document, target),
+            block,
+            block_text: block_text.into_iter().map(str::to_owned).collect(),
+            markers,
         }
     }
 
-    /// Where the target is now. `None` once the user has deleted it, or changed what its marker says.
-    pub fn locate(&self, document: &Document) -> Option<Target> {
-        let lines = document.lines();
-        let find = |(span, text): &(Span, String)| {
-            span.lines()
-                .find(|line| lines[*line].trim().starts_with(text))
-        };
-        let mut markers: Vec<usize> = self.markers.iter().map(find).collect::<Option<_>>()?;
+    /// Where the target is now. `None` once the user has deleted it or reworded its marker.
+    pub fn locate(&self, buffer: &Buffer) -> Option<Target> {
+        let mut markers = Vec::new();
+        for marker in &self.markers {
+            markers.push(marker.locate(buffer)?);
+        }
         markers.sort_unstable();
         markers.dedup();
-        let mut block = self.block.lines();
-        // Joining a neighbouring line and splitting it off again leaves that line inside the span.
-        if block.len() > self.block_text.len() {
-            let now: Vec<&str> = lines[block.clone()]
-                .iter()
-                .map(|line| line.trim())
-                .collect();
-            let sent: Vec<&str> = self.block_text.iter().map(String::as_str).collect();
-            if let Some(found) = diff::find_once(&now, &sent) {
-                block = block.start + found.start..block.start + found.end;
-            }
+        let block = match &self.block {
+            Some(span) => self.without_neighbours(buffer, span.lines()),
+            None => lines_from_first_to_last(&markers),
+        };
+        if block.is_empty() {
+            return None;
         }
-        (!block.is_empty()).then_some(Target { block, markers })
+        Some(Target { block, markers })
     }
 
-    /// The target, if it is as it was when the anchor was made.
-    pub fn intact(&self, document: &Document) -> Option<Target> {
-        self.locate(document)
-            .filter(|target| Fingerprint::of(document, target) == self.fingerprint)
+    /// True if the block still says what it did, whatever saving has done to its white space.
+    pub fn is_intact(&self, buffer: &Buffer) -> bool {
+        let target = self.locate(buffer);
+        target.is_some_and(|target| trimmed(buffer, target.block) == self.block_text)
+    }
+
+    /// The buffer as it is now, if the target is still in it.
+    pub fn snapshot(&self, buffer: &Buffer) -> Option<Snapshot> {
+        let mut snapshot = buffer.snapshot(self.locate(buffer)?);
+        for marker in &self.markers {
+            let line = marker.locate(buffer)?;
+            let tail = buffer.lines()[line].trim()[marker.text.len()..].trim_start();
+            if !tail.is_empty() {
+                snapshot.marker_tails.push(MarkerTail {
+                    line,
+                    text: tail.to_owned(),
+                });
+            }
+        }
+        Some(snapshot)
+    }
+
+    /// Joining a neighbouring line and splitting it off again leaves that line inside the span.
+    fn without_neighbours(&self, buffer: &Buffer, span: Range<usize>) -> Range<usize> {
+        if span.len() <= self.block_text.len() {
+            return span;
+        }
+        let wanted: Vec<&str> = self.block_text.iter().map(String::as_str).collect();
+        match diff::find_once(&trimmed(buffer, span.clone()), &wanted) {
+            Some(found) => span.start + found.start..span.start + found.end,
+            None => span,
+        }
     }
 }
 
-impl Fingerprint {
-    fn of(document: &Document, target: &Target) -> Self {
-        let lines = document.lines();
-        let code = Script::from_lines(target.code_lines().map(|line| lines[line].as_str()));
-        let is_indented = |line: &&Line| !line.is_blank() && !line.starts_in_string();
-        let mut depths: Vec<usize> = code
-            .lines
-            .iter()
-            .filter(is_indented)
-            .map(Line::depth)
-            .collect();
-        depths.sort_unstable();
-        depths.dedup();
-        let essence = |line: &Line| {
-            let text = if line.starts_in_string() {
-                line.text
-            } else {
-                line.text.trim_start()
-            };
-            let text = if line.ends_in_string() {
-                text
-            } else {
-                text.trim_end()
-            };
-            let rank = if is_indented(&line) {
-                depths.partition_point(|depth| *depth < line.depth())
-            } else {
-                0
-            };
-            (rank, text.to_owned())
-        };
-        let marker = |line: &usize| {
-            (
-                target
-                    .block
-                    .contains(line)
-                    .then(|| line - target.block.start),
-                lines[*line].trim().to_owned(),
-            )
-        };
-        Self {
-            code: code.lines.iter().map(essence).collect(),
-            markers: target.markers.iter().map(marker).collect(),
-            in_string: document.starts_in_string(target.block.start),
-        }
+impl TrackedMarker {
+    fn locate(&self, buffer: &Buffer) -> Option<usize> {
+        let mut lines = self.span.lines();
+        lines.find(|line| buffer.lines()[*line].trim().starts_with(&self.text))
     }
+}
+
+fn lines_from_first_to_last(lines: &[usize]) -> Range<usize> {
+    match (lines.first(), lines.last()) {
+        (Some(first), Some(last)) => *first..last + 1,
+        _ => 0..0,
+    }
+}
+
+fn trimmed(buffer: &Buffer, lines: Range<usize>) -> Vec<&str> {
+    buffer.lines()[lines]
+        .iter()
+        .map(|line| line.trim())
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use std::ops::Range;
-
     use super::*;
 
+    /// What has become of an `#F` block after `edits`, each an action of its own.
     fn after(edits: &[(Range<usize>, &str)]) -> String {
-        let mut document = Document::new("a\n#F x\nif b:\n    c\n    d\n/#\ne");
-        let anchor = Anchor::new(
-            &mut document,
-            &Target {
-                block: 1..6,
-                markers: vec![1, 5],
-            },
-        );
+        let mut buffer = Buffer::new("a\n#F x\nif b:\n    c\n    d\n/#\ne");
+        let target = Target {
+            block: 1..6,
+            markers: vec![1, 5],
+        };
+        let anchor = Anchor::new(&mut buffer, &target);
         for (old, new) in edits {
-            document.replace(old.clone(), new.split('\n').map(str::to_owned).collect());
-            document.settle();
+            buffer.replace(old.clone(), new.split('\n').map(str::to_owned).collect());
+            buffer.settle();
         }
-        match (anchor.intact(&document), anchor.locate(&document)) {
-            (Some(target), _) => format!("at {:?}", target.block),
-            (None, Some(_)) => "edited".into(),
-            (None, None) => "gone".into(),
+        match anchor.locate(&buffer) {
+            Some(target) if anchor.is_intact(&buffer) => format!("at {:?}", target.block),
+            Some(_) => "edited".into(),
+            None => "gone".into(),
         }
     }
 
@@ -156,13 +146,8 @@ mod tests {
     }
 
     #[test]
-    fn any_other_change_inside_is_seen() {
-        for edit in [
-            (3..4, "    c2"),
-            (4..5, "d"),
-            (3..4, "    c\n"),
-            (5..6, "/# more"),
-        ] {
+    fn a_change_inside_is_seen() {
+        for edit in [(3..4, "    c2"), (3..4, "    c\n"), (5..6, "/# more")] {
             assert_eq!(after(std::slice::from_ref(&edit)), "edited", "{edit:?}");
         }
     }

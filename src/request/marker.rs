@@ -1,41 +1,35 @@
-//! Reads `#I`, `#F`, `#R` and `#A` markers and their closers.
+//! Reads `#I`, `#F`, `#R` and `#A` markers and their closers from a buffer.
 
-use crate::gdscript::Script;
-use crate::request::target::MAX_BLOCK_LINES;
-use crate::text::document::Document;
+use super::Buffer;
+use super::marker_line::MarkerLine;
+pub use super::marker_line::Mode;
+use crate::settings::Effort;
 
 pub const MAX_PROMPT_CHARACTERS: usize = 8_000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    Insert,
-    Fix,
-    Refine,
-    Ask,
-}
+pub const MAX_BLOCK_LINES: usize = 3_000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Marker {
     pub mode: Mode,
     pub prompt: String,
     /// The effort that a numbered closer asks for.
-    pub effort: Option<&'static str>,
+    pub effort: Option<Effort>,
     pub opener: usize,
     /// The same line as `opener`, except around a block.
     pub closer: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Reading {
+pub enum MarkerState {
     /// Still being typed.
     Open(Marker),
     Closed(Marker),
-    Wrong(Mistake),
+    Wrong(MarkerError),
 }
 
 /// Why nothing was sent.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Mistake {
+pub enum MarkerError {
     #[error("Write the opener as #{0}: a capital letter, right after the #.")]
     Misspelt(char),
     #[error("No #F above opens this block.")]
@@ -59,228 +53,124 @@ pub enum Mistake {
 }
 
 /// What the marker on `line` is, if there is one. Both ends of a block read the same.
-pub fn read(document: &Document, line: usize) -> Option<Reading> {
-    let shape_at =
-        |line: usize| shape(&document.lines()[line]).filter(|_| !document.starts_in_string(line));
-    let block_end = |line: usize| {
-        shape_at(line)
-            .filter(Shape::bounds_a_block)
-            .map(|shape| (line, shape))
-    };
-    let here = (line, shape_at(line)?);
-    let ((opener, first), (closer, last)) = match here.1 {
-        Shape::Wrong(mistake) => return Some(Reading::Wrong(mistake)),
-        Shape::Opener {
-            mode: Mode::Fix,
-            closer: None,
-            ..
-        } => {
-            let below = (line + 1..document.lines().len())
-                .take(MAX_BLOCK_LINES + 1)
-                .find_map(block_end);
-            (
-                here.clone(),
-                below
-                    .filter(|(_, shape)| matches!(shape, Shape::Closer(_)))
-                    .unwrap_or(here),
-            )
+pub fn read(buffer: &Buffer, line: usize) -> Option<MarkerState> {
+    let here = line_at(buffer, line)?;
+    match here {
+        MarkerLine::Misspelt(mode) => {
+            Some(MarkerState::Wrong(MarkerError::Misspelt(mode.letter())))
         }
-        Shape::Opener { .. } => (here.clone(), here),
-        Shape::Closer(_) | Shape::HalfCloser => (
-            (0..line).rev().find_map(block_end).unwrap_or(here.clone()),
-            here,
-        ),
-    };
-    let Shape::Opener { mode, prompt, .. } = first else {
-        return (last != Shape::HalfCloser).then_some(Reading::Wrong(Mistake::NoOpener));
-    };
-    let marker = |effort| Marker {
-        mode,
-        prompt: prompt.to_owned(),
-        effort,
-        opener,
-        closer,
-    };
-    let (Shape::Closer(digits)
-    | Shape::Opener {
-        closer: Some(digits),
-        ..
-    }) = last
-    else {
-        return Some(Reading::Open(marker(None)));
-    };
-    Some(
-        check(mode, prompt, digits)
-            .map_or_else(Reading::Wrong, |effort| Reading::Closed(marker(effort))),
-    )
+        MarkerLine::AfterCode => Some(MarkerState::Wrong(MarkerError::AfterCode)),
+        MarkerLine::Opener { .. } if here.opens_block() => {
+            let below = (line + 1..buffer.lines().len()).take(MAX_BLOCK_LINES + 1);
+            match first_block_end(buffer, below) {
+                Some((closer, MarkerLine::Closer { .. })) => read_pair(buffer, line, closer),
+                _ => read_pair(buffer, line, line),
+            }
+        }
+        MarkerLine::Opener { .. } => read_pair(buffer, line, line),
+        MarkerLine::Closer { .. } | MarkerLine::HalfCloser => {
+            match first_block_end(buffer, (0..line).rev()) {
+                Some((opener, MarkerLine::Opener { .. })) => read_pair(buffer, opener, line),
+                _ if here == MarkerLine::HalfCloser => None,
+                _ => Some(MarkerState::Wrong(MarkerError::NoOpener)),
+            }
+        }
+    }
 }
 
 /// The `#F` block that `line` lies inside.
-pub fn enclosing_block(document: &Document, line: usize) -> Option<Reading> {
-    let bounds_a_block =
-        |line: &usize| shape(&document.lines()[*line]).is_some_and(|shape| shape.bounds_a_block());
-    let reading = (0..line)
-        .rev()
-        .filter(bounds_a_block)
-        .find_map(|line| read(document, line))?;
-    matches!(&reading, Reading::Closed(marker) if marker.closer > line).then_some(reading)
-}
-
-/// True if the line could be part of a marker, going by its text alone.
-pub fn resembles(line: &str) -> bool {
-    shape(line).is_some()
-}
-
-/// True for a line that has a closer, and so is no ordinary comment or code.
-pub fn is_closed(line: &str) -> bool {
-    matches!(
-        shape(line),
-        Some(
-            Shape::Closer(_)
-                | Shape::Opener {
-                    closer: Some(_),
-                    ..
-                }
-        )
-    )
-}
-
-pub fn closes_a_block(line: &str) -> bool {
-    matches!(shape(line), Some(Shape::Closer(_)))
-}
-
-/// True for the line that opens a marker with this prompt.
-pub fn opens(line: &str, with: &str) -> bool {
-    matches!(shape(line), Some(Shape::Opener { prompt, .. }) if prompt == with)
-}
-
-impl Mode {
-    const ALL: [Self; 4] = [Self::Insert, Self::Fix, Self::Refine, Self::Ask];
-
-    pub fn letter(self) -> char {
-        match self {
-            Self::Insert => 'I',
-            Self::Fix => 'F',
-            Self::Refine => 'R',
-            Self::Ask => 'A',
-        }
+pub fn enclosing_block(buffer: &Buffer, line: usize) -> Option<MarkerState> {
+    let (end_above, _) = first_block_end(buffer, (0..line).rev())?;
+    match read(buffer, end_above)? {
+        MarkerState::Closed(marker) if marker.closer > line => Some(MarkerState::Closed(marker)),
+        _ => None,
     }
 }
 
 impl Marker {
     pub fn lines(&self) -> Vec<usize> {
-        if self.opener == self.closer {
-            vec![self.opener]
-        } else {
-            vec![self.opener, self.closer]
-        }
+        let mut lines = vec![self.opener, self.closer];
+        lines.dedup();
+        lines
     }
 
     /// What to draw while it is being typed.
     pub fn how_to_close(&self) -> &'static str {
-        match self.mode {
-            Mode::Fix if self.opener == self.closer => "end with /# here, or below the block",
-            _ => "end with /#",
+        if self.mode == Mode::Fix && self.opener == self.closer {
+            "end with /# here, or below the block"
+        } else {
+            "end with /#"
         }
     }
 }
 
-fn check(mode: Mode, prompt: &str, digits: &str) -> Result<Option<&'static str>, Mistake> {
-    match prompt.chars().count() {
-        0 if matches!(mode, Mode::Insert | Mode::Ask) => {
-            return Err(Mistake::NoPrompt(mode.letter()));
-        }
-        length if length > MAX_PROMPT_CHARACTERS => return Err(Mistake::LongPrompt(length)),
-        _ => {}
+fn line_at(buffer: &Buffer, line: usize) -> Option<MarkerLine<'_>> {
+    let found = MarkerLine::read(buffer.lines().get(line)?)?;
+    if buffer.starts_in_string(line) {
+        return None;
     }
+    Some(found)
+}
+
+/// The first of `lines` that opens or closes a block.
+fn first_block_end(
+    buffer: &Buffer,
+    lines: impl Iterator<Item = usize>,
+) -> Option<(usize, MarkerLine<'_>)> {
+    for line in lines {
+        if let Some(found) = line_at(buffer, line)
+            && (found.opens_block() || matches!(found, MarkerLine::Closer { .. }))
+        {
+            return Some((line, found));
+        }
+    }
+    None
+}
+
+/// The marker that opens on one line and closes, or is about to, on the same or a later one.
+fn read_pair(buffer: &Buffer, opener: usize, closer: usize) -> Option<MarkerState> {
+    let MarkerLine::Opener { mode, prompt, .. } = line_at(buffer, opener)? else {
+        return None;
+    };
+    let mut marker = Marker {
+        mode,
+        prompt: prompt.to_owned(),
+        effort: None,
+        opener,
+        closer,
+    };
+    let Some(digits) = line_at(buffer, closer)?.closer_digits() else {
+        return Some(MarkerState::Open(marker));
+    };
+    match check_prompt(mode, prompt).and_then(|()| effort(digits)) {
+        Ok(effort) => {
+            marker.effort = effort;
+            Some(MarkerState::Closed(marker))
+        }
+        Err(error) => Some(MarkerState::Wrong(error)),
+    }
+}
+
+fn check_prompt(mode: Mode, prompt: &str) -> Result<(), MarkerError> {
+    let length = prompt.chars().count();
+    if length == 0 && matches!(mode, Mode::Insert | Mode::Ask) {
+        return Err(MarkerError::NoPrompt(mode.letter()));
+    }
+    if length > MAX_PROMPT_CHARACTERS {
+        return Err(MarkerError::LongPrompt(length));
+    }
+    Ok(())
+}
+
+fn effort(digits: &str) -> Result<Option<Effort>, MarkerError> {
     match digits {
         "" => Ok(None),
-        "1" => Ok(Some("low")),
-        "2" => Ok(Some("medium")),
-        "3" => Ok(Some("high")),
-        "4" => Ok(Some("xhigh")),
-        _ => Err(Mistake::UnknownEffort),
+        "1" => Ok(Some(Effort::Low)),
+        "2" => Ok(Some(Effort::Medium)),
+        "3" => Ok(Some(Effort::High)),
+        "4" => Ok(Some(Effort::ExtraHigh)),
+        _ => Err(MarkerError::UnknownEffort),
     }
-}
-
-/// One line on its own. A closer is given by the digits between its `/` and `#`.
-#[derive(Debug, Clone, PartialEq)]
-enum Shape<'a> {
-    Opener {
-        mode: Mode,
-        prompt: &'a str,
-        closer: Option<&'a str>,
-    },
-    Closer(&'a str),
-    HalfCloser,
-    Wrong(Mistake),
-}
-
-impl Shape<'_> {
-    fn bounds_a_block(&self) -> bool {
-        matches!(
-            self,
-            Self::Closer(_)
-                | Self::Opener {
-                    mode: Mode::Fix,
-                    closer: None,
-                    ..
-                }
-        )
-    }
-}
-
-fn shape(line: &str) -> Option<Shape<'_>> {
-    let line = line.trim();
-    let (body, closer) =
-        split_closer(line).map_or((line, None), |(body, digits)| (body, Some(digits)));
-    match (body, closer) {
-        ("" | "#", Some(digits)) => return Some(Shape::Closer(digits)),
-        ("/" | "#/", None) => return Some(Shape::HalfCloser),
-        _ => {}
-    }
-    let Some(comment) = body.strip_prefix('#') else {
-        return closer
-            .filter(|_| follows_code(line))
-            .map(|_| Shape::Wrong(Mistake::AfterCode));
-    };
-    let mut characters = comment.trim_start().chars();
-    let (letter, prompt) = (characters.next()?, characters.as_str());
-    let mode = Mode::ALL
-        .into_iter()
-        .find(|mode| mode.letter().eq_ignore_ascii_case(&letter))?;
-    if prompt.starts_with(|character: char| !character.is_whitespace()) {
-        None
-    } else if comment.starts_with(mode.letter()) {
-        Some(Shape::Opener {
-            mode,
-            prompt: prompt.trim(),
-            closer,
-        })
-    } else {
-        closer.map(|_| Shape::Wrong(Mistake::Misspelt(mode.letter())))
-    }
-}
-
-/// A closer may touch the last word, unless that word is a link or a quotation that goes on.
-fn split_closer(line: &str) -> Option<(&str, &str)> {
-    let (body, digits) = line.strip_suffix('#')?.rsplit_once('/')?;
-    let word = body.rsplit(char::is_whitespace).next().unwrap_or_default();
-    let is_link = word.starts_with("www.")
-        || word.contains('/') && !word.starts_with(['@', '$']) && !word.starts_with("res:");
-    let in_quotes = ['"', '`']
-        .iter()
-        .any(|quote| body.matches(*quote).count() % 2 == 1)
-        || word == "'";
-    let goes_on = !word.is_empty() && (is_link || in_quotes);
-    (digits.bytes().all(|byte| byte.is_ascii_digit()) && !goes_on).then_some((body, digits))
-}
-
-fn follows_code(line: &str) -> bool {
-    let script = Script::new(line);
-    script.lines[0]
-        .comment()
-        .is_some_and(|comment| comment == "#" || is_closed(comment))
 }
 
 #[cfg(test)]
@@ -290,16 +180,16 @@ mod tests {
     /// Reads the line that holds `$0`.
     fn read_at(text: &str) -> String {
         let line = text[..text.find("$0").unwrap()].matches('\n').count();
-        match read(&Document::new(&text.replace("$0", "")), line) {
+        match read(&Buffer::new(&text.replace("$0", "")), line) {
             None => "nothing".into(),
-            Some(Reading::Open(marker)) => format!("open {:?}", marker.mode),
-            Some(Reading::Wrong(mistake)) => format!("{mistake:?}"),
-            Some(Reading::Closed(marker)) => {
+            Some(MarkerState::Open(marker)) => format!("open {:?}", marker.mode),
+            Some(MarkerState::Wrong(error)) => format!("{error:?}"),
+            Some(MarkerState::Closed(marker)) => {
                 format!(
                     "{:?} {:?} {} {:?}",
                     marker.mode,
                     marker.prompt,
-                    marker.effort.unwrap_or("-"),
+                    marker.effort.as_ref().map_or("-", Effort::name),
                     marker.lines()
                 )
             }

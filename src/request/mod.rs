@@ -1,49 +1,56 @@
-//! A request: an unchanging snapshot of what the user asked for, and of the script that they asked it in.
+//! What was asked: the marker or shortcut, the lines it is about, and the script at that moment.
 
-pub mod anchor;
+mod anchor;
+mod buffer;
 pub mod marker;
-pub mod target;
+mod marker_line;
+mod revision;
+mod snapshot;
+mod target;
 
-use crate::change::declare::Declaration;
-use crate::gdscript::{Script, indent_of};
-use crate::request::marker::{Marker, Mode};
-use crate::text::document::Document;
-use target::Target;
+use std::sync::Arc;
 
-const SHORT_LINES: usize = 12;
+pub use anchor::Anchor;
+pub use buffer::Buffer;
+pub use marker_line::{closes_block, is_closed_marker, opens_marker};
+pub use revision::{Revision, RevisionHistory};
+pub use snapshot::{MarkerTail, Snapshot, without_markers};
+pub use target::Target;
+
+use crate::settings::Effort;
+use marker::{Marker, Mode};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Intent {
     pub mode: Mode,
     pub prompt: String,
-    pub effort: Option<&'static str>,
+    /// Set by a numbered closer.
+    pub effort: Option<Effort>,
 }
 
+/// A request never changes. The buffer may, and the answer is then fitted to a later snapshot.
 #[derive(Debug, Clone)]
 pub struct Request {
     pub intent: Intent,
     /// The mode whose schema the answer has.
     pub shape: Mode,
-    pub path: String,
-    /// The buffer, with only the indent left of each marker line.
-    pub text: String,
-    pub target: Target,
-    /// What led to the result that this revises.
-    pub earlier_prompts: Vec<String>,
-    pub earlier_declarations: Vec<Declaration>,
-    /// Set if the last request is asked again: how many turns of the conversation came before it.
-    pub roll_back: Option<usize>,
+    /// The buffer when the request was made.
+    pub snapshot: Arc<Snapshot>,
+    /// The script that the model is shown. It is `snapshot`, unless an earlier answer is rolled back.
+    pub shown: Arc<Snapshot>,
+    /// What an `#R` builds on.
+    pub revision: Revision,
 }
 
-/// How an applied result came to be, which is what `#R` builds on.
-#[derive(Debug, Clone)]
-pub struct Lineage {
-    earlier_prompts: Vec<String>,
-    last: Intent,
-    shape: Mode,
-    code_before_last: Vec<String>,
-    pub turns_before_last: usize,
-    pub declarations: Vec<Declaration>,
+impl Intent {
+    /// A shortcut's intent, which has no prompt of the user's.
+    pub fn without_prompt(mode: Mode) -> Self {
+        Self {
+            mode,
+            prompt: String::new(),
+            effort: None,
+        }
+    }
 }
 
 impl From<&Marker> for Intent {
@@ -51,206 +58,32 @@ impl From<&Marker> for Intent {
         Self {
             mode: marker.mode,
             prompt: marker.prompt.clone(),
-            effort: marker.effort,
+            effort: marker.effort.clone(),
         }
     }
 }
 
 impl Request {
-    pub fn new(
-        intent: Intent,
-        path: String,
-        document: &Document,
-        target: Target,
-        revised: Option<&Lineage>,
-    ) -> Self {
-        let unmarked = |(index, line): (usize, &'_ String)| {
-            let is_marker =
-                target.markers.contains(&index) || target::holds_marker(document, index);
-            if is_marker {
-                indent_of(line).len()
-            } else {
-                line.len()
-            }
-        };
-        let lines = document.lines();
-        let mut lines: Vec<&str> = lines
-            .iter()
-            .zip(lines.iter().enumerate().map(unmarked))
-            .map(|(line, end)| &line[..end])
-            .collect();
-        let mut request = Self {
+    pub fn new(intent: Intent, snapshot: Snapshot) -> Self {
+        let snapshot = Arc::new(snapshot);
+        Self {
             shape: intent.mode,
             intent,
-            path,
-            text: String::new(),
-            target,
-            earlier_prompts: revised
-                .map(|lineage| lineage.earlier_prompts.clone())
-                .unwrap_or_default(),
-            earlier_declarations: revised
-                .map(|lineage| lineage.declarations.clone())
-                .unwrap_or_default(),
-            roll_back: None,
-        };
-        match revised {
-            Some(lineage) if request.intent.prompt.is_empty() => {
-                request.ask_again(lineage, &mut lines)
-            }
-            Some(lineage) => {
-                request.earlier_prompts.push(lineage.last.prompt.clone());
-                // A new schema makes Codex send the whole thread again, which only edits of a long block pay for.
-                request.shape = if request.target.block.len() > SHORT_LINES {
-                    Mode::Fix
-                } else {
-                    lineage.shape
-                };
-            }
-            None => {}
-        }
-        Self {
-            text: lines.join("\n"),
-            ..request
+            shown: Arc::clone(&snapshot),
+            snapshot,
+            revision: Revision::default(),
         }
     }
 
-    pub fn script(&self) -> Script<'_> {
-        Script::new(&self.text)
-    }
-
-    /// Becomes the lineage's last request, on a script in which the block is as that request found it.
-    fn ask_again<'a>(&mut self, lineage: &'a Lineage, lines: &mut Vec<&'a str>) {
-        let start = self.target.block.start;
-        let was_insert = lineage.code_before_last.is_empty();
-        let before = match was_insert {
-            true => vec![indent_of(
-                lines[self.target.code_lines().next().unwrap_or(start)],
-            )],
-            false => lineage
-                .code_before_last
-                .iter()
-                .map(String::as_str)
-                .collect(),
-        };
-        let block = start..start + before.len();
-        lines.splice(self.target.block.clone(), before);
-        self.target = Target {
-            block,
-            markers: if was_insert { vec![start] } else { Vec::new() },
-        };
-        self.intent = Intent {
-            effort: self.intent.effort.or(lineage.last.effort),
-            ..lineage.last.clone()
-        };
-        self.shape = lineage.shape;
-        self.roll_back = Some(lineage.turns_before_last);
-    }
-}
-
-impl Lineage {
-    pub fn of(request: &Request, turns_before_last: usize) -> Self {
-        Self {
-            earlier_prompts: request.earlier_prompts.clone(),
-            last: request.intent.clone(),
-            shape: request.shape,
-            code_before_last: request
-                .target
-                .code(&request.script())
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
-            turns_before_last,
-            declarations: Vec::new(),
+    /// The same request for the buffer as it is later. `None` for one that rolls an answer back,
+    /// since the model was not shown the buffer for that.
+    pub fn on_later_snapshot(&self, snapshot: Snapshot) -> Option<Self> {
+        if self.revision.rolls_back_to.is_some() {
+            return None;
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn request(
-        mode: Mode,
-        prompt: &str,
-        text: &str,
-        target: Target,
-        revised: Option<&Lineage>,
-    ) -> Request {
-        Request::new(
-            Intent {
-                mode,
-                prompt: prompt.into(),
-                effort: None,
-            },
-            String::new(),
-            &Document::new(text),
-            target,
-            revised,
-        )
-    }
-
-    #[test]
-    fn markers_are_blanked_except_in_strings() {
-        let text = "\t#F a\nb\n/#\n#I other /#\ns = '''\n/#\n'''";
-        let request = request(
-            Mode::Fix,
-            "a",
-            text,
-            Target {
-                block: 0..3,
-                markers: vec![0, 2],
-            },
-            None,
-        );
-        assert_eq!(request.text, "\t\nb\n\n\ns = '''\n/#\n'''");
-    }
-
-    #[test]
-    fn an_empty_refine_asks_the_last_question_again() {
-        let at = |block, marker| Target {
-            block,
-            markers: vec![marker],
-        };
-        let first = Lineage::of(
-            &request(Mode::Insert, "one", "a:\n\t#I one /#", at(1..2, 1), None),
-            0,
-        );
-        let again = request(
-            Mode::Refine,
-            "",
-            "a:\n\tb\n\tc\n#R /#",
-            at(1..3, 3),
-            Some(&first),
-        );
-        assert_eq!(
-            (again.intent.mode, again.text.as_str(), again.target),
-            (Mode::Insert, "a:\n\t\n", at(1..2, 1))
-        );
-
-        let second = Lineage::of(
-            &request(
-                Mode::Refine,
-                "two",
-                "a:\n\tb\n#R two /#",
-                at(1..2, 2),
-                Some(&first),
-            ),
-            1,
-        );
-        let again = request(
-            Mode::Refine,
-            "",
-            "a:\n\tx\n\ty\n#R /#",
-            at(1..3, 3),
-            Some(&second),
-        );
-        assert_eq!(
-            (again.intent.prompt.as_str(), again.text.as_str()),
-            ("two", "a:\n\tb\n")
-        );
-        assert_eq!(
-            (again.earlier_prompts, again.roll_back),
-            (vec!["one".to_owned()], Some(1))
-        );
+        let mut request = Self::new(self.intent.clone(), snapshot);
+        request.shape = self.shape;
+        request.revision = self.revision.clone();
+        Some(request)
     }
 }

@@ -4,10 +4,18 @@ use std::hash::Hash;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::{Algorithm, DiffTag};
 
-/// Two long texts with nothing in common take quadratic time. Past this the diff is coarser, and still correct.
-const PATIENCE: Duration = Duration::from_millis(50);
+/// Two long texts with nothing in common take quadratic time. Past this the diff is coarser, and
+/// still correct.
+const DIFF_TIMEOUT: Duration = Duration::from_millis(50);
+
+/// A stretch in which two lists differ. The items before and after it are the same in both.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Difference {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
 
 /// One line of a diff that a person reads.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -19,58 +27,113 @@ pub enum Row {
     Gap,
 }
 
-pub fn steps<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    let found = similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        old,
-        new,
-        Some(Instant::now() + PATIENCE),
-    );
-    // A deletion's place in the new text is only reliable when counted up from the steps before it.
-    let mut new_index = 0;
-    let place = |step: DiffOp| {
-        let (tag, old, new) = step.as_tag_tuple();
-        new_index += new.len();
-        match tag {
-            DiffTag::Delete => DiffOp::Delete {
-                old_index: old.start,
-                old_len: old.len(),
-                new_index,
-            },
-            _ => step,
+/// Where `old` and `new` differ, in order.
+pub fn differences<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<Difference> {
+    let deadline = Some(Instant::now() + DIFF_TIMEOUT);
+    let mut found: Vec<Difference> = Vec::new();
+    // The library's positions in the other list are unreliable for deletions and insertions, so
+    // both are counted here.
+    let mut old_start = 0;
+    let mut new_start = 0;
+    for step in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline) {
+        let old_end = old_start + step.old_range().len();
+        let new_end = new_start + step.new_range().len();
+        match found.last_mut() {
+            _ if step.tag() == DiffTag::Equal => {}
+            Some(last) if last.old.end == old_start => {
+                last.old.end = old_end;
+                last.new.end = new_end;
+            }
+            _ => found.push(Difference {
+                old: old_start..old_end,
+                new: new_start..new_end,
+            }),
         }
-    };
-    found.into_iter().map(place).collect()
+        old_start = old_end;
+        new_start = new_end;
+    }
+    found
 }
 
+/// For each of the `old_length` items, its index in the new list if no difference touches it.
+pub fn kept_items(old_length: usize, differences: &[Difference]) -> Vec<Option<usize>> {
+    let mut kept = Vec::with_capacity(old_length);
+    let mut next_new = 0;
+    for difference in differences {
+        kept.extend((next_new..difference.new.start).map(Some));
+        kept.resize(difference.old.end, None);
+        next_new = difference.new.end;
+    }
+    kept.extend((next_new..).take(old_length - kept.len()).map(Some));
+    kept
+}
+
+/// The changed lines, each group with the line above and below it.
 pub fn rows(old: &[&str], new: &[&str]) -> Vec<Row> {
-    let group = |steps: Vec<DiffOp>| -> Vec<Row> {
-        let row = |change: similar::Change<&str>| match change.tag() {
-            similar::ChangeTag::Equal => Row::Same(change.value().into()),
-            similar::ChangeTag::Delete => Row::Removed(change.value().into()),
-            similar::ChangeTag::Insert => Row::Added(change.value().into()),
-        };
-        let is_blank = |row: &Row| matches!(row, Row::Same(text) if text.trim().is_empty());
-        steps
-            .iter()
-            .flat_map(|step| step.iter_changes(old, new))
-            .map(row)
-            .skip_while(is_blank)
-            .collect()
-    };
-    similar::group_diff_ops(steps(old, new), 1)
-        .into_iter()
-        .map(group)
-        .collect::<Vec<_>>()
-        .join(&Row::Gap)
+    let mut rows = Vec::new();
+    // The old lines before this one have been shown or skipped.
+    let mut shown = 0;
+    for difference in differences(old, new) {
+        let start = difference.old.start;
+        if !rows.is_empty() {
+            rows.push(Row::Same(old[shown].to_owned()));
+            shown += 1;
+            if start > shown + 1 {
+                rows.push(Row::Gap);
+            }
+        }
+        if start > shown && !old[start - 1].trim().is_empty() {
+            rows.push(Row::Same(old[start - 1].to_owned()));
+        }
+        for line in &old[difference.old.clone()] {
+            rows.push(Row::Removed((*line).to_owned()));
+        }
+        for line in &new[difference.new] {
+            rows.push(Row::Added((*line).to_owned()));
+        }
+        shown = difference.old.end;
+    }
+    if !rows.is_empty() && shown < old.len() {
+        rows.push(Row::Same(old[shown].to_owned()));
+    }
+    rows
 }
 
 /// Where `wanted` stands in `lines`, if it does so exactly once.
 pub fn find_once<T: PartialEq>(lines: &[T], wanted: &[T]) -> Option<Range<usize>> {
-    let mut found = lines
-        .windows(wanted.len().max(1))
-        .enumerate()
-        .filter(|(_, window)| *window == wanted);
-    let (start, _) = found.next()?;
-    found.next().is_none().then(|| start..start + wanted.len())
+    if wanted.is_empty() {
+        return None;
+    }
+    let mut found = None;
+    for (start, window) in lines.windows(wanted.len()).enumerate() {
+        if window != wanted {
+            continue;
+        }
+        if found.is_some() {
+            return None;
+        }
+        found = Some(start..start + wanted.len());
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_have_one_line_of_context() {
+        let old = ["a", "b", "c", "d", "e", "f", "g"];
+        let new = ["a", "B", "c", "d", "e", "g"];
+        let shown: Vec<String> = rows(&old, &new)
+            .into_iter()
+            .map(|row| match row {
+                Row::Same(text) => text,
+                Row::Removed(text) => format!("-{text}"),
+                Row::Added(text) => format!("+{text}"),
+                Row::Gap => "…".to_owned(),
+            })
+            .collect();
+        assert_eq!(shown.join(" "), "a -b +B c … e -f g");
+    }
 }

@@ -1,4 +1,4 @@
-//! Reads a model's Markdown into runs of plain text, so that none of it is ever interpreted as BBCode.
+//! Reads a model's Markdown into runs of plain text, so that none of it is ever taken for BBCode.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
@@ -19,58 +19,86 @@ pub enum Run {
 }
 
 pub fn read(markdown: &str) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    let (mut runs, mut code, mut strong) = (Vec::new(), None::<String>, 0);
-    let mut numbers: Vec<Option<u64>> = Vec::new();
     let shown = markdown[..markdown.floor_char_boundary(MAX_SHOWN_BYTES)].replace('\0', "");
+    let mut reader = MarkdownReader::default();
     for event in Parser::new(&shown) {
-        let mut plain = |text: &str| runs.push(Run::Plain(text.into()));
+        reader.read(event);
+    }
+    reader.end_prose();
+    reader.blocks
+}
+
+#[derive(Default)]
+struct MarkdownReader {
+    blocks: Vec<Block>,
+    /// The prose block so far.
+    runs: Vec<Run>,
+    /// The code block so far, while one is open.
+    code: Option<String>,
+    /// How many headings and strong spans are open.
+    strong_depth: usize,
+    /// For each open list, its next number, or `None` for bullets.
+    lists: Vec<Option<u64>>,
+}
+
+impl MarkdownReader {
+    fn read(&mut self, event: Event) {
         match event {
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.add_text(&text),
+            Event::Code(text) => self.runs.push(Run::Code(text.to_string())),
+            Event::SoftBreak | Event::HardBreak => self.runs.push(Run::Plain("\n".into())),
             Event::Start(Tag::CodeBlock(_)) => {
-                end_prose(&mut blocks, &mut runs);
-                code = Some(String::new());
+                self.end_prose();
+                self.code = Some(String::new());
             }
             Event::End(TagEnd::CodeBlock) => {
-                blocks.extend(code.take().map(|code| Block::Code(code.trim_end().into())))
+                let code = self.code.take().unwrap_or_default();
+                self.blocks.push(Block::Code(code.trim_end().into()));
             }
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => match &mut code {
-                Some(code) => *code += &text,
-                None if strong > 0 => runs.push(Run::Strong(text.to_string())),
-                None => plain(&text),
-            },
-            Event::Code(text) => runs.push(Run::Code(text.to_string())),
-            Event::Start(Tag::Strong | Tag::Heading { .. }) => strong += 1,
-            Event::End(TagEnd::Strong) => strong -= 1,
+            Event::Start(Tag::Strong | Tag::Heading { .. }) => self.strong_depth += 1,
+            Event::End(TagEnd::Strong) => self.strong_depth -= 1,
             Event::End(TagEnd::Heading(_)) => {
-                strong -= 1;
-                end_prose(&mut blocks, &mut runs);
+                self.strong_depth -= 1;
+                self.end_prose();
             }
-            Event::Start(Tag::List(first)) => numbers.push(first),
-            Event::Start(Tag::Item) => {
-                let indent = "    ".repeat(numbers.len().saturating_sub(1));
-                let bullet = match numbers.last_mut() {
-                    Some(Some(number)) => format!("{}.", std::mem::replace(number, *number + 1)),
-                    _ => "•".into(),
-                };
-                let line_end = if runs.is_empty() { "" } else { "\n" };
-                runs.push(Run::Plain(format!("{line_end}{indent}{bullet} ")));
-            }
+            Event::Start(Tag::List(first_number)) => self.lists.push(first_number),
+            Event::Start(Tag::Item) => self.start_item(),
             Event::End(TagEnd::List(_)) => {
-                numbers.pop();
-                end_prose(&mut blocks, &mut runs);
+                self.lists.pop();
+                self.end_prose();
             }
-            Event::End(TagEnd::Paragraph) => end_prose(&mut blocks, &mut runs),
-            Event::SoftBreak | Event::HardBreak => plain("\n"),
+            Event::End(TagEnd::Paragraph) => self.end_prose(),
             _ => {}
         }
     }
-    end_prose(&mut blocks, &mut runs);
-    blocks
-}
 
-fn end_prose(blocks: &mut Vec<Block>, runs: &mut Vec<Run>) {
-    if !runs.is_empty() {
-        blocks.push(Block::Prose(std::mem::take(runs)));
+    fn add_text(&mut self, text: &str) {
+        if let Some(code) = &mut self.code {
+            code.push_str(text);
+        } else if self.strong_depth > 0 {
+            self.runs.push(Run::Strong(text.into()));
+        } else {
+            self.runs.push(Run::Plain(text.into()));
+        }
+    }
+
+    fn start_item(&mut self) {
+        let line_end = if self.runs.is_empty() { "" } else { "\n" };
+        let indent = "    ".repeat(self.lists.len().saturating_sub(1));
+        let mut bullet = "•".to_owned();
+        if let Some(Some(number)) = self.lists.last_mut() {
+            bullet = format!("{number}.");
+            *number += 1;
+        }
+        self.runs
+            .push(Run::Plain(format!("{line_end}{indent}{bullet} ")));
+    }
+
+    fn end_prose(&mut self) {
+        if !self.runs.is_empty() {
+            self.blocks
+                .push(Block::Prose(std::mem::take(&mut self.runs)));
+        }
     }
 }
 
@@ -78,9 +106,12 @@ fn end_prose(blocks: &mut Vec<Block>, runs: &mut Vec<Run>) {
 mod tests {
     use super::*;
 
+    fn plain(text: &str) -> Run {
+        Run::Plain(text.into())
+    }
+
     #[test]
     fn prose_and_code_are_told_apart() {
-        let plain = |text: &str| Run::Plain(text.into());
         assert_eq!(
             read("**Use** `Timer`\n1. a\n2. b\n\n```\n\ts = '```'\n```"),
             [

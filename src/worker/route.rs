@@ -1,181 +1,198 @@
 //! Chooses the model and effort for an attempt.
 
-use crate::change::answer;
-use crate::codex::{Catalog, Options};
+use crate::change::schema::Schema;
+use crate::codex::{Catalog, Model, Options};
 use crate::request::Intent;
 use crate::request::marker::Mode;
-use crate::settings::{DEFAULT_MODEL, Settings};
+use crate::settings::{DEFAULT_MODEL, Effort, Settings};
 
-/// Every effort that Codex has had, least first. Which of them a model takes comes from the CLI.
-const EFFORTS: [&str; 8] = [
-    "none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra",
-];
-const DEEP_PROMPT_BYTES: usize = 400;
-const DEEP_BLOCK_LINES: usize = 80;
+/// Bytes and not words, so that Chinese weighs about as much as its English.
+const MAX_FAST_PROMPT_BYTES: usize = 400;
+const MAX_FAST_BLOCK_LINES: usize = 80;
 
 /// What the settings and the request ask for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Route {
     model: String,
-    effort: String,
+    effort: Effort,
     fast_tier: bool,
 }
 
 /// What the installed Codex can give of that.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Choice {
+pub struct ModelChoice {
     /// `None` leaves it to Codex.
     pub model: Option<String>,
     /// The model that will answer, as far as is known.
     pub name: String,
-    pub effort: crate::settings::Effort,
+    pub effort: Effort,
     pub fast_tier: bool,
-    pub notice: Option<String>,
+    /// The model in the settings, if Codex no longer lists it.
+    pub retired_model: Option<String>,
 }
 
 impl Route {
     pub fn first(settings: &Settings, intent: &Intent, block_lines: usize) -> Self {
-        let is_involved = is_involved(&intent.prompt, block_lines);
-        match intent.effort {
-            Some(effort) => Self::deep(settings, effort),
-            None if settings.auto_model_routing && is_involved => {
-                Self::deep(settings, settings.deep_reasoning_effort.name())
-            }
-            None => Self {
-                model: settings.fast_model.clone(),
-                ..Self::deep(settings, settings.fast_reasoning_effort.name())
-            },
+        if let Some(effort) = &intent.effort {
+            return Self::deep(settings, effort.clone());
+        }
+        let is_long =
+            intent.prompt.len() > MAX_FAST_PROMPT_BYTES || block_lines > MAX_FAST_BLOCK_LINES;
+        if settings.auto_model_routing && is_long {
+            return Self::deep(settings, settings.deep_reasoning_effort.clone());
+        }
+        Self {
+            model: settings.fast_model.clone(),
+            effort: settings.fast_reasoning_effort.clone(),
+            fast_tier: settings.use_codex_fast_tier,
         }
     }
 
-    /// The rerun that the model asked for, unless it would be no step up from `current`.
-    pub fn escalate(&self, settings: &Settings, catalog: &Catalog, to: &str) -> Option<Self> {
-        let (next, current) = (Self::deep(settings, to), self.resolve(catalog));
+    /// The rerun that the model asked for, unless it would be no step up.
+    pub fn escalate(&self, settings: &Settings, catalog: &Catalog, to: Effort) -> Option<Self> {
+        let current = self.resolve(catalog);
+        if to.rank()? <= self.effort.rank()?.max(current.effort.rank()?) {
+            return None;
+        }
+        let next = Self::deep(settings, to);
         let choice = next.resolve(catalog);
-        let is_higher = rank(to)? > rank(&self.effort)?.max(current.effort.rank()?);
-        (is_higher && (choice.name, choice.effort) != (current.name, current.effort))
-            .then_some(next)
-    }
-
-    pub fn resolve(&self, catalog: &Catalog) -> Choice {
-        let listed = |name: &str| catalog.models.iter().find(|model| model.id == name);
-        let named = Some(self.model.clone()).filter(|model| model != DEFAULT_MODEL);
-        let is_gone = named
-            .as_ref()
-            .is_some_and(|model| !catalog.open && listed(model).is_none());
-        let model = named.filter(|_| !is_gone);
-        let name = model
-            .clone()
-            .or(catalog.default.clone())
-            .unwrap_or(DEFAULT_MODEL.into());
-        let nearest = |efforts: &[crate::settings::Effort]| {
-            let efforts: Vec<String> = efforts.iter().map(|e| e.to_string()).collect();
-            let distance = |effort: &&String| match (rank(effort), rank(&self.effort)) {
-                _ if **effort == self.effort => 0,
-                (Some(offered), Some(wanted)) => offered.abs_diff(wanted),
-                _ => EFFORTS.len(),
-            };
-            efforts.iter().min_by_key(distance).cloned()
-        };
-        Choice {
-            effort: listed(&name).and_then(|model| nearest(&model.efforts)).unwrap_or(self.effort.clone()).into(),
-            fast_tier: self.fast_tier && listed(&name).is_some_and(|model| model.fast_tier),
-            notice: is_gone.then(|| {
-                format!("Codex no longer lists {}, so {name} answered. Choose a model in the Godex panel.", self.model)
-            }),
-            model,
-            name,
+        if choice.name == current.name && choice.effort == current.effort {
+            return None;
         }
+        Some(next)
     }
 
-    fn deep(settings: &Settings, effort: &str) -> Self {
+    pub fn resolve(&self, catalog: &Catalog) -> ModelChoice {
+        let mut choice = ModelChoice {
+            model: None,
+            name: catalog.default.clone().unwrap_or(DEFAULT_MODEL.into()),
+            effort: self.effort.clone(),
+            fast_tier: false,
+            retired_model: None,
+        };
+        if self.model != DEFAULT_MODEL {
+            if catalog.open || listed(catalog, &self.model).is_some() {
+                choice.model = Some(self.model.clone());
+                choice.name = self.model.clone();
+            } else {
+                choice.retired_model = Some(self.model.clone());
+            }
+        }
+        if let Some(model) = listed(catalog, &choice.name) {
+            choice.fast_tier = self.fast_tier && model.fast_tier;
+            if let Some(nearest) = model
+                .efforts
+                .iter()
+                .min_by_key(|effort| distance(effort, &self.effort))
+            {
+                choice.effort = nearest.clone();
+            }
+        }
+        choice
+    }
+
+    fn deep(settings: &Settings, effort: Effort) -> Self {
         Self {
             model: settings.deep_model.clone(),
-            effort: effort.into(),
+            effort,
             fast_tier: settings.use_codex_fast_tier,
         }
     }
 }
 
-impl Choice {
+impl ModelChoice {
     pub fn options(&self, settings: &Settings, mode: Mode) -> Options {
-        let schema = settings
-            .use_output_schema
-            .then(|| answer::schema(mode).text.as_str());
-        Options {
+        let mut options = Options {
             model: self.model.clone(),
             effort: self.effort.clone(),
             fast_tier: self.fast_tier,
-            schema,
+            schema: None,
+        };
+        if settings.use_output_schema {
+            options.schema = Some(&Schema::of(mode).text);
         }
+        options
     }
 }
 
-/// The prompt counts in bytes rather than words, so that Chinese weighs about as much as its English.
-pub fn is_involved(prompt: &str, block_lines: usize) -> bool {
-    prompt.len() > DEEP_PROMPT_BYTES || block_lines > DEEP_BLOCK_LINES
-}
-
-/// The values that a model setting offers.
-pub fn model_choices(catalog: &Catalog) -> Vec<String> {
-    [DEFAULT_MODEL.to_owned()]
-        .into_iter()
-        .chain(catalog.models.iter().map(|model| model.id.clone()))
-        .collect()
+/// What the setting `key` can be set to. It is empty for settings that are no model or effort.
+/// `stored` gives the value of another setting.
+pub fn choices(key: &str, catalog: &Catalog, stored: impl Fn(&str) -> String) -> Vec<String> {
+    match key {
+        "fast_model" | "deep_model" => {
+            let mut names = vec![DEFAULT_MODEL.to_owned()];
+            names.extend(catalog.models.iter().map(|model| model.id.clone()));
+            names
+        }
+        "fast_reasoning_effort" => effort_choices(catalog, &stored("fast_model")),
+        "deep_reasoning_effort" => effort_choices(catalog, &stored("deep_model")),
+        _ => Vec::new(),
+    }
 }
 
 /// The efforts of `model`, or of the default if Codex does not list it.
-pub fn effort_choices(catalog: &Catalog, model: &str) -> Vec<String> {
-    let find = |name: &str| catalog.models.iter().find(|model| model.id == name);
-    let found = find(model)
-        .or_else(|| find(catalog.default.as_ref()?))
-        .or(catalog.models.first());
-    found
-        .map(|model| model.efforts.iter().map(|e| e.to_string()).collect())
-        .unwrap_or_default()
+fn effort_choices(catalog: &Catalog, model: &str) -> Vec<String> {
+    let default = catalog
+        .default
+        .as_deref()
+        .and_then(|name| listed(catalog, name));
+    let Some(model) = listed(catalog, model)
+        .or(default)
+        .or(catalog.models.first())
+    else {
+        return Vec::new();
+    };
+    model.efforts.iter().map(Effort::to_string).collect()
 }
 
-fn rank(effort: &str) -> Option<usize> {
-    EFFORTS.iter().position(|known| *known == effort)
+fn listed<'a>(catalog: &'a Catalog, name: &str) -> Option<&'a Model> {
+    catalog.models.iter().find(|model| model.id == name)
+}
+
+fn distance(offered: &Effort, wanted: &Effort) -> usize {
+    if offered == wanted {
+        return 0;
+    }
+    match (offered.rank(), wanted.rank()) {
+        (Some(offered), Some(wanted)) => offered.abs_diff(wanted),
+        _ => usize::MAX,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::codex::Model;
 
     fn catalog() -> Catalog {
-        let model = |id: &str, efforts: &str, fast_tier| Model {
-            id: id.into(),
-            efforts: efforts.split(' ').map(|e| e.to_owned().into()).collect(),
-            fast_tier,
+        let big = Model {
+            id: "big".into(),
+            efforts: vec![Effort::Low, Effort::Medium, Effort::High],
+            fast_tier: true,
         };
-        let models = vec![
-            model("big", "low medium high", true),
-            model("small", "minimal low", false),
-        ];
+        let small = Model {
+            id: "small".into(),
+            efforts: vec![Effort::Minimal, Effort::Low],
+            fast_tier: false,
+        };
         Catalog {
-            models,
+            models: vec![big, small],
             default: Some("big".into()),
             open: false,
         }
     }
 
-    fn first(
-        settings: &Settings,
-        prompt: &str,
-        effort: Option<&'static str>,
-        lines: usize,
-    ) -> Route {
-        Route::first(
-            settings,
-            &Intent {
-                mode: Mode::Fix,
-                prompt: prompt.into(),
-                effort,
-            },
-            lines,
-        )
+    fn first(settings: &Settings, prompt: &str, effort: Option<Effort>, lines: usize) -> Route {
+        let intent = Intent {
+            mode: Mode::Fix,
+            prompt: prompt.into(),
+            effort,
+        };
+        Route::first(settings, &intent, lines)
+    }
+
+    fn escalate(from: Effort, to: Effort) -> Option<Route> {
+        let settings = Settings::default();
+        first(&settings, "", Some(from), 0).escalate(&settings, &catalog(), to)
     }
 
     fn shown(route: &Route) -> String {
@@ -207,7 +224,7 @@ mod tests {
             "small low false"
         );
         assert_eq!(
-            shown(&first(&settings, "tidy", Some("xhigh"), 0)),
+            shown(&first(&settings, "tidy", Some(Effort::ExtraHigh), 0)),
             "big high true"
         );
     }
@@ -216,35 +233,30 @@ mod tests {
     fn what_codex_lacks_becomes_the_nearest_that_it_has() {
         let settings = Settings {
             fast_model: "old".into(),
-            fast_reasoning_effort: "minimal".to_owned().into(),
+            fast_reasoning_effort: Effort::Minimal,
             ..Settings::default()
         };
         let route = first(&settings, "", None, 0);
         assert_eq!(shown(&route), "big low true");
-        assert!(route.resolve(&catalog()).notice.unwrap().contains("old"));
+        assert_eq!(route.resolve(&catalog()).retired_model.unwrap(), "old");
+
         let custom = route.resolve(&Catalog {
             open: true,
             ..catalog()
         });
-        assert_eq!(
-            (custom.model.unwrap(), custom.effort, custom.notice),
-            ("old".into(), "minimal".to_owned().into(), None)
-        );
+        assert_eq!(custom.model.unwrap(), "old");
+        assert_eq!(custom.effort, Effort::Minimal);
+        assert_eq!(custom.retired_model, None);
     }
 
     #[test]
     fn escalation_only_goes_up() {
-        let settings = Settings::default();
-        let escalate =
-            |from, to| first(&settings, "", Some(from), 0).escalate(&settings, &catalog(), to);
-        assert_eq!(shown(&escalate("low", "high").unwrap()), "big high true");
-        for (from, to) in [
-            ("medium", "medium"),
-            ("high", "medium"),
-            ("low", ""),
-            ("high", "xhigh"),
-        ] {
-            assert_eq!(escalate(from, to), None, "{from} to {to}");
-        }
+        assert_eq!(
+            shown(&escalate(Effort::Low, Effort::High).unwrap()),
+            "big high true"
+        );
+        assert_eq!(escalate(Effort::Medium, Effort::Medium), None);
+        assert_eq!(escalate(Effort::High, Effort::Medium), None);
+        assert_eq!(escalate(Effort::High, Effort::ExtraHigh), None);
     }
 }

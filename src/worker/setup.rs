@@ -2,97 +2,90 @@
 
 use std::sync::Arc;
 
-use super::Services;
-use crate::codex::{self, Catalog, SignIn, Status};
+use super::services::Services;
+use crate::codex::{self, Catalog, SignIn};
 use crate::settings::Settings;
 use crate::text::one_line;
 
-pub struct Survey {
+#[derive(Debug, Default)]
+pub struct SetupReport {
     pub catalog: Option<Arc<Catalog>>,
-    pub findings: Vec<Finding>,
+    pub items: Vec<SetupItem>,
 }
 
+/// One line of the panel's set-up page.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Finding {
+pub struct SetupItem {
     pub subject: &'static str,
     pub text: String,
     pub is_fine: bool,
 }
 
-pub async fn survey(
-    services: &Services,
-    settings: &Settings,
-    language_server_port: Option<u16>,
-) -> Survey {
-    let mut survey = match services.launch(settings) {
-        Err(error) => Survey {
-            catalog: None,
-            findings: vec![wrong("Context files", error)],
-        },
-        Ok(launch) => match services.codex.status(&launch).await {
-            Err(error) => Survey {
-                catalog: None,
-                findings: vec![wrong("Codex", error)],
-            },
-            Ok(status) => Survey {
-                catalog: services.codex.catalog(&launch).await.ok(),
-                findings: describe(status, settings),
-            },
-        },
-    };
-    if let Some(port) = language_server_port {
-        survey
-            .findings
-            .push(match services.checker.connect(port).await {
-                Ok(()) => fine(
-                    "Language server",
-                    format!("On port {port}. Answers can be compiled before they are applied."),
-                ),
-                Err(why) => wrong("Language server", why),
-            });
+pub async fn check(services: &Services, settings: &Settings, port: Option<u16>) -> SetupReport {
+    let mut report = SetupReport::default();
+    report.check_codex(services, settings).await;
+    if let Some(port) = port {
+        match services.checker.connect(port).await {
+            Ok(()) => report.fine(
+                "Language server",
+                format!("On port {port}. Answers can be compiled before they are applied."),
+            ),
+            Err(reason) => report.wrong("Language server", reason),
+        }
     }
-    survey
+    report
 }
 
-fn describe(status: Status, settings: &Settings) -> Vec<Finding> {
-    let sign_in = match status.sign_in {
-        SignIn::ChatGpt => fine("Sign-in", "ChatGPT. Requests count against that plan."),
-        SignIn::ApiKey => fine("Sign-in", "An API key. Requests are billed to its account."),
-        SignIn::Provider => fine("Sign-in", "The provider's own. OpenAI bills nothing."),
-        SignIn::Unknown => fine(
-            "Sign-in",
-            "Codex does not say. `codex login status` in a terminal may.",
-        ),
-        SignIn::SignedOut => wrong("Sign-in", codex::Error::SignedOut),
-    };
-    let mut findings = vec![
-        fine(
+impl SetupReport {
+    pub fn is_fine(&self) -> bool {
+        self.items.iter().all(|item| item.is_fine)
+    }
+
+    async fn check_codex(&mut self, services: &Services, settings: &Settings) {
+        let launch = match services.launch(settings) {
+            Ok(launch) => launch,
+            Err(error) => return self.wrong("Context files", error),
+        };
+        let status = match services.codex.status(&launch).await {
+            Ok(status) => status,
+            Err(error) => return self.wrong("Codex", error),
+        };
+        self.catalog = services.codex.catalog(&launch).await.ok();
+        self.fine(
             "Codex",
             format!("{} at {}", status.version, status.path.display()),
-        ),
-        sign_in,
-        fine("Provider", status.provider.as_deref().unwrap_or("OpenAI")),
-    ];
-    findings.extend(
-        status
-            .not_warm
-            .filter(|_| settings.keep_warm)
-            .map(|why| wrong("Keep warm", why)),
-    );
-    findings
-}
-
-fn fine(subject: &'static str, text: impl ToString) -> Finding {
-    Finding {
-        subject,
-        text: one_line(&text.to_string()),
-        is_fine: true,
+        );
+        self.describe_sign_in(status.sign_in);
+        self.fine("Provider", status.provider.as_deref().unwrap_or("OpenAI"));
+        if let (true, Some(reason)) = (settings.keep_warm, status.not_warm) {
+            self.wrong("Keep warm", reason);
+        }
     }
-}
 
-fn wrong(subject: &'static str, text: impl ToString) -> Finding {
-    Finding {
-        is_fine: false,
-        ..fine(subject, text)
+    fn describe_sign_in(&mut self, sign_in: SignIn) {
+        let text = match sign_in {
+            SignIn::ChatGpt => "ChatGPT. Requests count against that plan.",
+            SignIn::ApiKey => "An API key. Requests are billed to its account.",
+            SignIn::Provider => "The provider's own. OpenAI bills nothing.",
+            SignIn::Unknown => "Codex does not say. `codex login status` in a terminal may.",
+            SignIn::SignedOut => return self.wrong("Sign-in", codex::Error::SignedOut),
+        };
+        self.fine("Sign-in", text);
+    }
+
+    fn fine(&mut self, subject: &'static str, text: impl ToString) {
+        self.items.push(SetupItem {
+            subject,
+            text: one_line(&text.to_string()),
+            is_fine: true,
+        });
+    }
+
+    fn wrong(&mut self, subject: &'static str, text: impl ToString) {
+        self.items.push(SetupItem {
+            subject,
+            text: one_line(&text.to_string()),
+            is_fine: false,
+        });
     }
 }

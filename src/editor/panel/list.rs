@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 
-use godex::session::history::{Entry, Totals};
+use godex::session::{Action, Effect, Job, JobId, Session, Tone};
+use godot::classes::control::MouseFilter;
 use godot::classes::node::AutoTranslateMode;
 use godot::classes::text_server::OverrunBehavior;
 use godot::classes::tree::SelectMode;
 use godot::classes::{HBoxContainer, HSplitContainer, Label, Tree, TreeItem, VBoxContainer};
+use godot::global::HorizontalAlignment;
 use godot::prelude::*;
 
-use super::View;
+use super::redraw;
 use super::widgets::{add, button, expanded};
-use crate::actions::Action;
-use crate::inbox::{Event, Inbox, Listen};
-use crate::theme::{self, Tone};
+use crate::link::{Link, Listen, Queued};
+use crate::theme;
 
 /// Each column's title, share of the spare width, and least width.
 const COLUMNS: [(&str, i32, f32); 4] = [
@@ -23,54 +24,37 @@ const COLUMNS: [(&str, i32, f32); 4] = [
     ("Tokens", 0, 60.0),
 ];
 
-pub struct List {
+pub struct RequestList {
     tree: Gd<Tree>,
     totals: Gd<Label>,
-    items: HashMap<u64, Gd<TreeItem>>,
-    chosen: Option<u64>,
+    items: HashMap<JobId, Gd<TreeItem>>,
+    /// The selection as the last render left it.
+    chosen: Option<JobId>,
 }
 
-impl List {
-    pub fn new(parent: &mut Gd<HSplitContainer>, inbox: &Inbox) -> Self {
+impl RequestList {
+    pub fn new(parent: &mut Gd<HSplitContainer>, link: &Link) -> Self {
         let mut column = add(parent, expanded(VBoxContainer::new_alloc()));
         column.set_stretch_ratio(0.75);
-        let mut tree = add(&mut column, expanded(Tree::new_alloc()));
-        tree.set_columns(COLUMNS.len() as i32);
-        for (index, (title, share, width)) in (0..).zip(COLUMNS) {
-            tree.set_column_title(index, title);
-            tree.set_column_title_alignment(index, godot::global::HorizontalAlignment::LEFT);
-            tree.set_column_expand(index, share > 0);
-            tree.set_column_expand_ratio(index, share);
-            tree.set_column_clip_content(index, true);
-            tree.set_column_custom_minimum_width(index, theme::scaled(width) as i32);
-        }
-        tree.set_column_titles_visible(true);
-        tree.set_hide_root(true);
-        tree.set_hide_folding(true);
-        tree.set_select_mode(SelectMode::ROW);
-        tree.set_auto_translate_mode(AutoTranslateMode::DISABLED);
-        tree.set_theme_type_variation("TreeSecondary");
-        tree.create_item();
-        let source = tree.clone();
-        tree.listen("item_selected", &inbox.callable(|| Event::PanelChanged));
-        let jump = move || {
-            selected(&source).map_or(Event::PanelChanged, |id| Event::ActOn(Action::Jump, id))
-        };
-        tree.listen("item_activated", &inbox.callable(jump));
+        let tree = add(&mut column, expanded(new_tree()));
+        tree.listen("item_selected", &redraw(link));
+        let activated = tree.clone();
+        let jump = link.queueing(move || match selected(&activated) {
+            Some(job) => Queued::PanelCommand(Action::Jump, job),
+            None => Queued::Effect(Effect::Redraw),
+        });
+        tree.listen("item_activated", &jump);
+
         let mut footer = add(&mut column, HBoxContainer::new_alloc());
         let mut totals = add(&mut footer, expanded(Label::new_alloc()));
+        totals.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
+        totals.set_mouse_filter(MouseFilter::PASS);
+        totals.add_theme_color_override("font_color", theme::tone_color(Tone::Faint));
+        let check_setup = link.queueing(|| Queued::Command(Action::Setup));
         add(
             &mut footer,
-            button(
-                "Set-up",
-                "Tools",
-                "Check the set-up",
-                &inbox.callable(|| Event::Act(Action::Setup)),
-            ),
+            button("Set-up", "Tools", "Check the set-up", &check_setup),
         );
-        totals.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
-        totals.set_mouse_filter(godot::classes::control::MouseFilter::PASS);
-        totals.add_theme_color_override("font_color", Tone::Faint.color());
         Self {
             tree,
             totals,
@@ -80,35 +64,28 @@ impl List {
     }
 
     /// The request that the user has picked since the last render.
-    pub fn take_choice(&self) -> Option<u64> {
-        selected(&self.tree).filter(|id| Some(*id) != self.chosen)
+    pub fn newly_chosen(&self) -> Option<JobId> {
+        let selected = selected(&self.tree);
+        if selected == self.chosen {
+            return None;
+        }
+        selected
     }
 
     pub fn focus(&mut self) {
         self.tree.grab_focus();
     }
 
-    pub fn render(&mut self, views: &[View], chosen: Option<u64>, totals: &Totals) {
-        let forgotten = self
+    pub fn render(&mut self, session: &Session, chosen: Option<JobId>) {
+        let jobs = session.jobs();
+        for (_, forgotten) in self
             .items
-            .extract_if(|id, _| views.iter().all(|view| view.entry.id != *id));
-        forgotten.for_each(|(_, item)| item.free());
-        for View { entry, .. } in views {
-            let is_new = !self.items.contains_key(&entry.id);
-            let Some(mut item) = self
-                .items
-                .get(&entry.id)
-                .cloned()
-                .or_else(|| self.tree.create_item_ex().index(0).done())
-            else {
-                continue;
-            };
-            let tooltip = format!("{}\n{}, {}", entry.title(), entry.path, entry.status.name());
-            if is_new || entry.is_running() || item.get_tooltip_text(0) != tooltip.as_str() {
-                item.set_tooltip_text(0, &tooltip);
-                fill(&mut item, entry);
-            }
-            self.items.insert(entry.id, item);
+            .extract_if(|id, _| jobs.iter().all(|job| job.id != *id))
+        {
+            forgotten.free();
+        }
+        for job in jobs {
+            self.render_job(job);
         }
         if selected(&self.tree) != chosen {
             self.tree.deselect_all();
@@ -118,33 +95,58 @@ impl List {
             }
         }
         self.chosen = chosen;
-        let all = totals.usage.input + totals.usage.output;
-        self.totals.set_text(&format!("{all} tokens in {totals}"));
+
+        let totals = session.totals();
+        let tokens = totals.usage.input + totals.usage.output;
+        self.totals
+            .set_text(&format!("{tokens} tokens in {totals}"));
         self.totals.set_tooltip_text(&totals.to_string());
     }
-}
 
-fn fill(item: &mut Gd<TreeItem>, entry: &Entry) {
-    let model = entry
-        .attempts
-        .last()
-        .map(|choice| choice.name.clone())
-        .unwrap_or_default();
-    let (time, tokens) = (
-        format!("{:.1} s", entry.elapsed.as_secs_f32()),
-        entry.usage.input + entry.usage.output,
-    );
-    for (column, text) in (0..).zip([entry.title(), model, time, tokens.to_string()]) {
-        item.set_text(column, &text);
+    fn render_job(&mut self, job: &Job) {
+        let known = self.items.get(&job.id).cloned();
+        let Some(mut item) = known.or_else(|| self.tree.create_item_ex().index(0).done()) else {
+            return;
+        };
+        self.items.insert(job.id, item.clone());
+        let record = &job.record;
+        let tooltip = format!("{}\n{}, {}", record.title(), record.path, job.state.name());
+        // Once a job has ended, its row changes only with its state, which the tooltip names.
+        if !job.state.is_running() && item.get_tooltip_text(0) == tooltip.as_str() {
+            return;
+        }
+        item.set_tooltip_text(0, &tooltip);
+        item.set_icon(0, theme::tone_icon(job.state.tone()).as_ref());
+        item.set_metadata(0, &(job.id.0 as i64).to_variant());
+        item.set_text(0, &record.title());
+        item.set_text(1, record.attempts.last().map_or("", |choice| &choice.name));
+        item.set_text(2, &format!("{:.1} s", record.elapsed().as_secs_f32()));
+        item.set_text(3, &(record.usage.input + record.usage.output).to_string());
     }
-    item.set_icon(0, Tone::of(entry.status).icon().as_ref());
-    item.set_metadata(0, &(entry.id as i64).to_variant());
 }
 
-fn selected(tree: &Gd<Tree>) -> Option<u64> {
-    tree.get_selected()?
-        .get_metadata(0)
-        .try_to::<i64>()
-        .ok()
-        .map(|id| id as u64)
+fn new_tree() -> Gd<Tree> {
+    let mut tree = Tree::new_alloc();
+    tree.set_columns(COLUMNS.len() as i32);
+    for (index, (title, share, width)) in (0..).zip(COLUMNS) {
+        tree.set_column_title(index, title);
+        tree.set_column_title_alignment(index, HorizontalAlignment::LEFT);
+        tree.set_column_expand(index, share > 0);
+        tree.set_column_expand_ratio(index, share);
+        tree.set_column_clip_content(index, true);
+        tree.set_column_custom_minimum_width(index, theme::scaled(width) as i32);
+    }
+    tree.set_column_titles_visible(true);
+    tree.set_hide_root(true);
+    tree.set_hide_folding(true);
+    tree.set_select_mode(SelectMode::ROW);
+    tree.set_auto_translate_mode(AutoTranslateMode::DISABLED);
+    tree.set_theme_type_variation("TreeSecondary");
+    tree.create_item();
+    tree
+}
+
+fn selected(tree: &Gd<Tree>) -> Option<JobId> {
+    let id: i64 = tree.get_selected()?.get_metadata(0).try_to().ok()?;
+    Some(JobId(id as u64))
 }

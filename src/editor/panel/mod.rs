@@ -3,62 +3,50 @@
 
 mod detail;
 mod list;
+mod pages;
 mod pickers;
 mod widgets;
 
-use godex::codex::Catalog;
-use godex::session::history::{Entry, Totals};
-use godex::text::diff::Row;
-use godex::worker::Finding;
+use godex::session::{Action, Effect, JobId};
 use godot::classes::editor_dock::{DockLayout, DockSlot};
 use godot::classes::object::ConnectFlags;
 use godot::classes::{EditorDock, EditorPlugin, HSplitContainer, VBoxContainer};
 use godot::prelude::*;
 
-use crate::actions::{Action, Shortcuts};
-use crate::inbox::{Event, Inbox, Listen};
+use crate::actions::Shortcuts;
+use crate::link::{Link, Listen, Queued};
 use crate::{tab, theme};
 use detail::Detail;
-use list::List;
+use list::RequestList;
 use pickers::Pickers;
 use widgets::{add, expanded};
 
 pub struct Panel {
     dock: Gd<EditorDock>,
     plugin: Gd<EditorPlugin>,
-    inbox: Inbox,
+    link: Link,
     shortcuts: Shortcuts,
     controls: Option<Controls>,
     page: Page,
-    /// Empty while the set-up is being checked.
-    findings: Vec<Finding>,
     wants_focus: bool,
-}
-
-/// A request as the panel needs it.
-pub struct View<'a> {
-    pub entry: &'a Entry,
-    /// The diff of an answer that is held back.
-    pub rows: &'a [Row],
-    pub allows: Box<dyn Fn(Action) -> bool + 'a>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Page {
     Welcome,
     Setup,
-    Request(u64),
+    Request(JobId),
 }
 
 struct Controls {
     root: Gd<VBoxContainer>,
     pickers: Pickers,
-    list: List,
+    list: RequestList,
     detail: Detail,
 }
 
 impl Panel {
-    pub fn new(mut plugin: Gd<EditorPlugin>, inbox: &Inbox, shortcuts: &Shortcuts) -> Self {
+    pub fn new(mut plugin: Gd<EditorPlugin>, link: &Link, shortcuts: &Shortcuts) -> Self {
         let mut dock = EditorDock::new_alloc();
         dock.set_name("Godex");
         dock.set_title("Godex");
@@ -66,106 +54,109 @@ impl Panel {
         dock.set_available_layouts(DockLayout::HORIZONTAL | DockLayout::FLOATING);
         dock.set_dock_shortcut(shortcuts.get(Action::Panel));
         dock.set_custom_minimum_size(Vector2::new(0.0, theme::scaled(270.0)));
-        dock.listen(
-            "visibility_changed",
-            &inbox.callable(|| Event::PanelChanged),
-        );
+        dock.listen("visibility_changed", &redraw(link));
         plugin.add_dock(&dock);
-        let (inbox, shortcuts) = (inbox.clone(), shortcuts.clone());
         Self {
             dock,
             plugin,
-            inbox,
-            shortcuts,
+            link: link.clone(),
+            shortcuts: shortcuts.clone(),
             controls: None,
             page: Page::Welcome,
-            findings: Vec::new(),
             wants_focus: false,
         }
     }
 
-    pub fn is_visible(&self) -> bool {
-        self.dock.is_visible_in_tree()
+    pub fn select(&mut self, job: JobId) {
+        self.page = Page::Request(job);
     }
 
-    /// `reveal` opens the panel, which never takes the keyboard from the script.
-    pub fn select(&mut self, id: u64, reveal: bool) {
-        self.turn_to(Page::Request(id), reveal);
+    pub fn show_setup(&mut self) {
+        self.page = Page::Setup;
+        self.reveal();
     }
 
-    pub fn show_findings(&mut self, findings: Vec<Finding>, reveal: bool) {
-        self.findings = findings;
-        if reveal {
-            self.turn_to(Page::Setup, true);
+    /// Opens the panel, and leaves the keyboard with the script.
+    pub fn reveal(&mut self) {
+        if self.dock.is_visible_in_tree() {
+            return;
+        }
+        self.dock.make_visible();
+        // The script gets shorter, and the line being typed on must not end up behind the panel.
+        if let Some((_, edit)) = tab::current()
+            && edit.has_focus()
+        {
+            let keep_caret_in_view = edit.callable("adjust_viewport_to_caret").bind(vslice![0]);
+            let flags = ConnectFlags::ONE_SHOT | ConnectFlags::REFERENCE_COUNTED;
+            self.dock
+                .get_tree()
+                .connect_flags("process_frame", &keep_caret_in_view, flags);
         }
     }
 
+    /// Opens the panel and gives it the keyboard.
     pub fn focus(&mut self) {
         self.wants_focus = true;
         self.dock.make_visible();
     }
 
-    /// For a new theme.
+    /// Throws the controls away, to be built anew at the next render.
     pub fn rebuild(&mut self) {
-        self.controls
-            .take()
-            .into_iter()
-            .for_each(|controls| controls.root.free());
+        if let Some(controls) = self.controls.take()
+            && controls.root.is_instance_valid()
+        {
+            controls.root.free();
+        }
     }
 
-    pub fn render(&mut self, views: &[View], totals: &Totals, catalog: Option<&Catalog>) {
+    pub fn render(&mut self) {
+        if !self.dock.is_visible_in_tree() {
+            return;
+        }
         let controls = self
             .controls
-            .get_or_insert_with(|| Controls::new(&mut self.dock, &self.inbox, &self.shortcuts));
-        self.page = controls.list.take_choice().map_or(self.page, Page::Request);
-        let chosen = views
+            .get_or_insert_with(|| Controls::new(&mut self.dock, &self.link, &self.shortcuts));
+        if let Some(job) = controls.list.newly_chosen() {
+            self.page = Page::Request(job);
+        }
+
+        let session = self.link.session();
+        let chosen = session
+            .jobs()
             .iter()
-            .find(|view| Page::Request(view.entry.id) == self.page);
-        controls.pickers.render(catalog);
-        controls
-            .list
-            .render(views, chosen.map(|view| view.entry.id), totals);
+            .find(|job| Page::Request(job.id) == self.page);
+        controls.pickers.render(session.catalog());
+        controls.list.render(&session, chosen.map(|job| job.id));
         match chosen {
-            Some(view) => controls.detail.show_request(view),
-            None if self.page == Page::Setup => controls.detail.show_setup(&self.findings),
+            Some(job) => controls.detail.show_request(&session, job),
+            None if self.page == Page::Setup => controls.detail.show_setup(&session.setup().items),
             None => controls.detail.show_welcome(&self.shortcuts),
         }
-        if std::mem::take(&mut self.wants_focus) && !controls.detail.focus() {
-            controls.list.focus();
-        }
-    }
+        // A script that loses the keyboard commits its input method's text, which is an edit.
+        drop(session);
 
-    fn turn_to(&mut self, page: Page, reveal: bool) {
-        self.page = page;
-        if reveal && !self.is_visible() {
-            self.dock.make_visible();
-            // The script gets shorter, and the line being typed on must not end up behind the panel.
-            if let Some((_, edit)) = tab::current().filter(|(_, edit)| edit.has_focus()) {
-                let (mut tree, keep_caret) = (
-                    self.dock.get_tree(),
-                    edit.callable("adjust_viewport_to_caret"),
-                );
-                tree.connect_flags(
-                    "process_frame",
-                    &keep_caret.bind(vslice![0]),
-                    ConnectFlags::ONE_SHOT | ConnectFlags::REFERENCE_COUNTED,
-                );
+        if self.wants_focus {
+            self.wants_focus = false;
+            match controls.detail.first_button() {
+                Some(mut button) => button.grab_focus(),
+                None => controls.list.focus(),
             }
         }
     }
 }
 
 impl Controls {
-    fn new(dock: &mut Gd<EditorDock>, inbox: &Inbox, shortcuts: &Shortcuts) -> Self {
+    fn new(dock: &mut Gd<EditorDock>, link: &Link, shortcuts: &Shortcuts) -> Self {
         let mut root = add(dock, VBoxContainer::new_alloc());
         let pickers = Pickers::new(&mut root);
         let mut split = add(&mut root, expanded(HSplitContainer::new_alloc()));
-        let list = List::new(&mut split, inbox);
+        let list = RequestList::new(&mut split, link);
+        let detail = Detail::new(&mut split, link, shortcuts, &dock.clone().upcast());
         Self {
-            detail: Detail::new(&mut split, inbox, shortcuts, dock.clone().upcast()),
             root,
             pickers,
             list,
+            detail,
         }
     }
 }
@@ -175,4 +166,9 @@ impl Drop for Panel {
         self.plugin.remove_dock(&self.dock);
         self.dock.clone().free();
     }
+}
+
+/// A callable for a change in the panel that calls for a new render.
+fn redraw(link: &Link) -> Callable {
+    link.queueing(|| Queued::Effect(Effect::Redraw))
 }

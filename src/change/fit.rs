@@ -1,0 +1,205 @@
+//! Fits an answer that is whole code, not edits, to its place: at the right depth, in the script's
+//! style, and without what does not belong there.
+
+use std::collections::HashSet;
+
+use super::Concern;
+use super::clean::without_outer_blanks;
+use super::depth::{Surroundings, answer_role};
+use super::repeats;
+use crate::gdscript::{IndentScale, Role, Script, reindent};
+
+#[derive(Debug, Default)]
+pub struct Fitted {
+    /// Empty if nothing of the answer belongs at the place.
+    pub lines: Vec<String>,
+    /// Members that the answer has among a function's statements. They go with the declarations.
+    pub members: Vec<String>,
+    pub concerns: Vec<Concern>,
+}
+
+/// `original` is the block without its markers, and empty for an `#I`.
+pub fn fit(answer: &[String], original: &[String], place: &Surroundings) -> Fitted {
+    let original = Script::from_strings(original);
+    let mut fitted = Fitted::default();
+    let whole = Script::from_strings(answer);
+    let start = repeats::at_start(&whole, &place.script.lines[..place.block.start], &original);
+
+    let mut code = answer.to_vec();
+    let repeats_header = start.as_ref().is_some_and(|start| !start.is_single_line);
+    if !repeats_header && has_members_out_of_place(&whole, &original, place) {
+        code = take_out_members(&whole, &mut fitted.members);
+    }
+    let code = Script::from_strings(without_outer_blanks(&code));
+    if code.lines.is_empty() {
+        return fitted;
+    }
+
+    let scale = IndentScale::guess(&code, place.style);
+    let mut depth = choose_depth(&code, scale, &original, place);
+    let mut first_new = 0;
+    if let Some(start) = start {
+        // Lines that are surely repeated also show the depth that the model had in mind.
+        let repeated_depth = start.depth.unwrap_or(depth);
+        if repeats_header || repeated_depth == depth {
+            depth = repeated_depth;
+            first_new = start.length.min(code.lines.len());
+        }
+    }
+    let lines = indent(&code, scale, depth, &original, place);
+
+    let rest = Script::from_strings(&lines[first_new..]);
+    let below = &place.script.lines[place.block.end..];
+    let end = repeats::at_end(&rest, below, &original).map_or(lines.len(), |end| first_new + end);
+    let new = without_outer_blanks(&lines[first_new..end]);
+    if new.is_empty() && !repeats_header {
+        // With nothing else in it, the answer may well mean to do the same again.
+        if lines[0].trim() != "pass" {
+            fitted
+                .concerns
+                .push(Concern::OnlyRepeats(lines[0].trim().to_owned()));
+        }
+        fitted.lines = lines;
+        return fitted;
+    }
+
+    let mut left_out = Vec::new();
+    for line in lines[..first_new].iter().chain(&lines[end..]) {
+        if !line.trim().is_empty() {
+            left_out.push(line.trim().to_owned());
+        }
+    }
+    if !left_out.is_empty() {
+        fitted.concerns.push(Concern::RepeatsLeftOut(left_out));
+    }
+    fitted.lines = new.to_vec();
+    fitted
+}
+
+fn choose_depth(
+    code: &Script,
+    scale: IndentScale,
+    original: &Script,
+    place: &Surroundings,
+) -> usize {
+    let Some(first) = original.next_statement(0) else {
+        let written = original.lines.iter().find(|line| !line.is_blank());
+        let own = written.unwrap_or(&place.script.lines[place.block.start]);
+        return place.nearest_depth(code, scale, own.depth());
+    };
+    let old_depth = original.lines[first].depth();
+    let answer_depth = scale.origin * place.style.step() / scale.step;
+    // An answer at column 0 says nothing about its depth.
+    if answer_depth == old_depth && answer_depth > 0 {
+        return old_depth;
+    }
+    let first_in_script = place.script.next_statement(place.block.start);
+    let is_in_brackets = place.script.lines[place.block.start].continues();
+    let is_valid =
+        is_in_brackets || first_in_script.is_none_or(|line| place.is_at_valid_depth(line));
+    // An answer that differs in nothing else means to move the block in or out.
+    let only_moves =
+        answer_depth > 0 && is_same_code(&reindent(code, scale, old_depth, place.style), original);
+    if is_valid && !only_moves {
+        return old_depth;
+    }
+    let wanted = if answer_depth > 0 {
+        answer_depth
+    } else {
+        old_depth
+    };
+    place.nearest_depth(code, scale, wanted)
+}
+
+fn is_same_code(lines: &[String], original: &Script) -> bool {
+    let new = lines
+        .iter()
+        .map(|line| line.trim_end())
+        .filter(|line| !line.is_empty());
+    let old = original.lines.iter().map(|line| line.text.trim_end());
+    new.eq(old.filter(|line| !line.is_empty()))
+}
+
+/// The answer at `depth`. Comments and continuation lines that it copied keep their alignment.
+fn indent(
+    code: &Script,
+    scale: IndentScale,
+    depth: usize,
+    original: &Script,
+    place: &Surroundings,
+) -> Vec<String> {
+    let mut lines = reindent(code, scale, depth, place.style);
+    if scale.origin != depth {
+        return lines;
+    }
+    let own: HashSet<&str> = original.lines.iter().map(|line| line.text).collect();
+    for line in &code.lines {
+        if !line.starts_statement() && own.contains(line.text) {
+            lines[line.number] = line.text.to_owned();
+        }
+    }
+    lines
+}
+
+/// True if the place is in a function, and the answer has members that cannot stand there.
+fn has_members_out_of_place(answer: &Script, original: &Script, place: &Surroundings) -> bool {
+    if member_starts(answer).is_empty() || place.script.lines[place.block.start].continues() {
+        return false;
+    }
+    let has_instructions = !matches!(answer_role(answer), Some(Role::Member | Role::Either));
+    match original.next_statement(0) {
+        Some(first) => has_instructions && place.is_in_function(original.lines[first].depth()),
+        None if has_instructions => true,
+        None => place
+            .next()
+            .is_some_and(|next| place.is_in_function(next.depth())),
+    }
+}
+
+/// The lines on which members start, outside any other member.
+fn member_starts(answer: &Script) -> Vec<usize> {
+    let mut starts = Vec::new();
+    let mut next = answer.next_statement(0);
+    while let Some(first) = next {
+        if answer.role(first) == Role::Member {
+            starts.push(first);
+            next = answer.next_statement(answer.statement(first).end);
+        } else {
+            next = answer.next_statement(first + 1);
+        }
+    }
+    starts
+}
+
+/// Moves the answer's members to `members`, with their comments, and gives the other lines.
+fn take_out_members(answer: &Script, members: &mut Vec<String>) -> Vec<String> {
+    let texts: Vec<&str> = answer.lines.iter().map(|line| line.text).collect();
+    // With no instruction beside them, variables are members too.
+    if matches!(answer_role(answer), Some(Role::Member | Role::Either)) {
+        members.push(texts.join("\n"));
+        return Vec::new();
+    }
+    let mut rest: Vec<String> = Vec::new();
+    let mut copied = 0;
+    for first in member_starts(answer) {
+        if first < copied {
+            continue;
+        }
+        let mut start = first;
+        while start > copied && answer.lines[start - 1].is_comment() {
+            start -= 1;
+        }
+        let mut declared_at = first;
+        while answer.lines[declared_at].is_annotation_only()
+            && let Some(next) = answer.next_statement(declared_at + 1)
+        {
+            declared_at = next;
+        }
+        let end = answer.statement(declared_at).end;
+        rest.extend(texts[copied..start].iter().map(|text| (*text).to_owned()));
+        members.push(texts[start..end].join("\n"));
+        copied = end;
+    }
+    rest.extend(texts[copied..].iter().map(|text| (*text).to_owned()));
+    rest
+}

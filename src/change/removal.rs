@@ -1,0 +1,366 @@
+//! Judges what an answer takes out of its block: meant, or perhaps an accident.
+//!
+//! A model that writes a block out whole may leave lines out by mistake, or stand a comment in for
+//! them in any words or language. So this goes by what is missing and what came in its place.
+
+use std::collections::HashSet;
+
+use super::Concern;
+use super::alignment::{Alignment, Passage, names};
+use super::wish::Wish;
+use crate::gdscript::{Line, Role, Script, TokenKind, stands_alone};
+
+/// How many of the block's lines one new line can plausibly do the work of.
+const LINES_PER_NEW_LINE: usize = 3;
+/// A request to remove something covers this many lines beside those that it names.
+const MAX_UNNAMED_LINES: usize = 2;
+
+/// A block and the answer that rewrites it.
+pub struct Rewrite<'s, 'a> {
+    pub old: &'s Script<'a>,
+    pub new: &'s Script<'a>,
+    pub alignment: &'s Alignment,
+    pub wish: &'s Wish,
+    /// True for `edits`, in which the model names each line that it removes.
+    pub is_explicit: bool,
+    /// True if the block is a short result of the model's own, which it is free to cut down.
+    pub is_own_work: bool,
+    /// The block's lines that the user has typed into an earlier result.
+    pub users_lines: HashSet<usize>,
+    /// The block's lines that declare a member of a class.
+    pub member_lines: HashSet<usize>,
+}
+
+/// The block's lines that went, by how that looks.
+#[derive(Default)]
+pub struct Removals {
+    placeholders: Vec<Concern>,
+    dropped: Vec<String>,
+    pub removed: Vec<String>,
+}
+
+impl Removals {
+    pub fn into_concerns(self) -> Vec<Concern> {
+        let mut concerns = self.placeholders;
+        if !self.dropped.is_empty() {
+            concerns.push(Concern::Dropped(self.dropped));
+        }
+        if !self.removed.is_empty() {
+            concerns.push(Concern::Removed(self.removed));
+        }
+        concerns
+    }
+}
+
+impl Rewrite<'_, '_> {
+    pub fn removals(&self) -> Removals {
+        let mut removals = Removals::default();
+        let old_comments: HashSet<&str> = self.old.lines.iter().filter_map(Line::comment).collect();
+        let passages = &self.alignment.passages;
+        let mut missing = passages.iter().flat_map(|passage| &passage.missing);
+        let wish_names_some = missing.any(|line| self.wish.names(&self.old.lines[*line]));
+
+        for passage in passages {
+            let comments = self.new_comments(passage, &old_comments);
+            if let Some(comment) = self.placeholder(passage, &comments) {
+                let has_missing = !passage.missing.is_empty();
+                let lines = if has_missing {
+                    &passage.missing
+                } else {
+                    &passage.removed
+                };
+                removals.placeholders.push(Concern::Placeholder {
+                    comment: comment.text.trim().to_owned(),
+                    missing: self.quote(lines),
+                });
+            } else if !self.is_plausible_rewrite(passage)
+                && !self.is_meant(passage, wish_names_some)
+            {
+                removals.dropped.extend(self.quote(&passage.missing));
+            } else if passage.missing.len() > passage.fresh.len() {
+                removals.removed.extend(self.quote(&passage.missing));
+            } else if !comments.is_empty() {
+                removals.removed.extend(self.quote(&self.untraced(passage)));
+            }
+        }
+        self.judge_annotations(&mut removals);
+        removals
+    }
+
+    /// The new comment, or `...`, that seems to stand for the missing lines.
+    fn placeholder<'l>(
+        &self,
+        passage: &Passage,
+        comments: &[&'l Line<'l>],
+    ) -> Option<&'l Line<'l>> {
+        let untraced = self.untraced(passage).len();
+        if passage.removed.is_empty() || self.is_explicit && untraced < 2 {
+            return None;
+        }
+        if let Some(comment) = comments.iter().find(|line| has_ellipsis(line)) {
+            return Some(comment);
+        }
+        if passage.missing.is_empty() {
+            return None;
+        }
+        // A real comment is followed by the new code that it explains.
+        let last_added = passage.added.last().copied();
+        if let Some(comment) = comments.iter().find(|line| last_added < Some(line.number)) {
+            return Some(comment);
+        }
+        let is_suspect = if self.is_explicit {
+            untraced > LINES_PER_NEW_LINE * passage.fresh.len()
+        } else {
+            let is_shorter = passage.missing.len() > passage.fresh.len();
+            let is_mostly_gone = untraced >= 2 && 2 * untraced > passage.missing.len();
+            is_shorter && untraced > 0 || is_mostly_gone || !self.can_absorb(passage)
+        };
+        if is_suspect {
+            comments.first().copied()
+        } else {
+            None
+        }
+    }
+
+    /// True if the passage's new lines may well do what the missing ones did.
+    fn is_plausible_rewrite(&self, passage: &Passage) -> bool {
+        let is_protected = passage
+            .missing
+            .iter()
+            .any(|line| self.member_lines.contains(line) || self.users_lines.contains(line));
+        let is_covered = self.untraced(passage).len() <= LINES_PER_NEW_LINE * passage.fresh.len();
+        !is_protected && is_covered && self.can_absorb(passage)
+    }
+
+    /// False if many lines shrink to a few that have neither a loop nor the values of the old ones.
+    fn can_absorb(&self, passage: &Passage) -> bool {
+        if passage.missing.len() <= LINES_PER_NEW_LINE * passage.added.len().max(1) {
+            return true;
+        }
+        let mut added_words = HashSet::new();
+        for line in &passage.added {
+            added_words.extend(self.new.lines[*line].code_tokens().map(|token| token.text));
+        }
+        let mut old_tokens = passage
+            .missing
+            .iter()
+            .flat_map(|line| self.old.lines[*line].code_tokens());
+        let keeps_values = old_tokens.all(|token| {
+            !matches!(token.kind, TokenKind::Number | TokenKind::String)
+                || added_words.contains(token.text)
+        });
+        keeps_values || added_words.contains("for") || added_words.contains("while")
+    }
+
+    /// True if the model or the user has said that these lines should go.
+    fn is_meant(&self, passage: &Passage, wish_names_some: bool) -> bool {
+        let has_users_line = passage
+            .missing
+            .iter()
+            .any(|line| self.users_lines.contains(line));
+        if self.is_explicit || self.is_own_work && !has_users_line {
+            return true;
+        }
+        if !self.wish.asks_for_removal {
+            return false;
+        }
+        if !wish_names_some {
+            // "Simplify this" covers any statement. A member goes only with the whole block.
+            let has_member = passage
+                .missing
+                .iter()
+                .any(|line| self.member_lines.contains(line));
+            return self.new.next_statement(0).is_none() || !has_member && !has_users_line;
+        }
+        let unnamed = self.unnamed(passage);
+        let is_protected = unnamed
+            .iter()
+            .any(|line| self.member_lines.contains(line) || self.users_lines.contains(line));
+        !is_protected && unnamed.len() <= MAX_UNNAMED_LINES && unnamed.len() < passage.missing.len()
+    }
+
+    /// The missing lines that the wish names neither by themselves nor by a statement around them.
+    fn unnamed(&self, passage: &Passage) -> Vec<usize> {
+        let mut unnamed = Vec::new();
+        let mut named_end = 0;
+        for &line in &passage.missing {
+            if self.wish.names(&self.old.lines[line]) {
+                let first = self.old.logical_line(line).start;
+                named_end = named_end.max(self.old.statement_with_branches(first).end);
+                unnamed.retain(|earlier| *earlier < first);
+            } else if line >= named_end {
+                unnamed.push(line);
+            }
+        }
+        unnamed
+    }
+
+    /// The missing lines whose names do not live on in what the answer added.
+    fn untraced(&self, passage: &Passage) -> Vec<usize> {
+        let mut added_names = HashSet::new();
+        for line in &passage.added {
+            added_names.extend(names(&self.new.lines[*line]));
+        }
+        let mut untraced = Vec::new();
+        for &number in &passage.missing {
+            let line = &self.old.lines[number];
+            let mut own = names(line);
+            // A variable whose value is put where it was used leaves no name behind.
+            if line.first_word() == "var" && own.len() > 1 {
+                own.remove(0);
+            }
+            let total = own.len();
+            own.retain(|name| {
+                added_names.contains(name) || self.alignment.new_names.contains(*name)
+            });
+            // New lines may put the same thing in other words. With none, every name must live on.
+            let needed = if passage.fresh.is_empty() {
+                total
+            } else {
+                total.div_ceil(2)
+            };
+            if own.len() < needed || total == 0 && passage.added.is_empty() {
+                untraced.push(number);
+            }
+        }
+        untraced
+    }
+
+    /// The passage's lines that hold no real code, and a comment or `...` that the block lacks.
+    fn new_comments(&self, passage: &Passage, old_comments: &HashSet<&str>) -> Vec<&Line<'_>> {
+        let removed_code: HashSet<&str> = passage
+            .removed
+            .iter()
+            .map(|line| self.old.lines[*line].code())
+            .collect();
+        let mut comments = Vec::new();
+        for line in &self.new.lines[passage.span.clone()] {
+            let is_new = line.comment().is_some_and(|comment| {
+                !old_comments.contains(comment) && !removed_code.contains(comment[1..].trim())
+            });
+            if matches!(line.code(), "..." | "…") || is_new && matches!(line.code(), "" | "pass")
+            {
+                comments.push(line);
+            }
+        }
+        comments
+    }
+
+    fn judge_annotations(&self, removals: &mut Removals) {
+        for line in &self.old.lines {
+            for annotation in annotations(line) {
+                let kept = self.annotations_in_answer(line, annotation);
+                let Some(kept) = kept else {
+                    continue;
+                };
+                if kept.contains(&annotation) {
+                    continue;
+                }
+                // One annotation in place of another, as `@export_range` for `@export`, is a choice.
+                let is_replaced = kept.len() >= self.annotations_of(self.old, line.number).len();
+                let is_meant = self.is_explicit
+                    || is_replaced && !stands_alone(annotation)
+                    || annotation.starts_with("@warning_ignore")
+                    || self.wish.has_word_of(annotation);
+                let text = if line.is_annotation_only() {
+                    line.code()
+                } else {
+                    annotation
+                };
+                if is_meant {
+                    removals.removed.push(text.to_owned());
+                } else {
+                    removals.dropped.push(text.to_owned());
+                }
+            }
+        }
+    }
+
+    /// The answer's annotations among which `annotation`, on the block's `line`, should be. `None`
+    /// if its declaration is gone too, which is judged as code.
+    fn annotations_in_answer(&self, line: &Line, annotation: &str) -> Option<Vec<&str>> {
+        let owner = (line.number..self.old.lines.len()).find(|line| {
+            self.old.lines[*line].starts_statement() && !self.old.lines[*line].is_annotation_only()
+        });
+        match owner {
+            Some(owner) if !stands_alone(annotation) => {
+                let counterpart = self.alignment.counterparts[owner]?;
+                Some(self.annotations_of(self.new, counterpart))
+            }
+            _ if self.new.lines.is_empty() => None,
+            _ => {
+                let old_count = all_annotations(self.old)
+                    .iter()
+                    .filter(|name| **name == annotation)
+                    .count();
+                let mut kept = all_annotations(self.new);
+                let is_still_there = self.new.lines.iter().any(|new| new.code() == line.code());
+                if !is_still_there
+                    && kept.iter().filter(|name| **name == annotation).count() < old_count
+                {
+                    kept.retain(|name| *name != annotation);
+                }
+                Some(kept)
+            }
+        }
+    }
+
+    /// The annotations of the declaration that `line` is a part of, on its own line and above it.
+    fn annotations_of<'a>(&self, script: &Script<'a>, line: usize) -> Vec<&'a str> {
+        let mut owner = line;
+        while script.lines[owner].is_annotation_only()
+            && let Some(next) = script.next_statement(owner + 1)
+        {
+            owner = next;
+        }
+        let mut found = annotations(&script.lines[owner]);
+        while let Some(above) = script.previous_statement(owner)
+            && script.lines[above].is_annotation_only()
+        {
+            found.extend(annotations(&script.lines[above]));
+            owner = above;
+        }
+        found.retain(|annotation| !stands_alone(annotation));
+        found
+    }
+
+    fn quote(&self, lines: &[usize]) -> Vec<String> {
+        lines
+            .iter()
+            .map(|line| self.old.lines[*line].code().to_owned())
+            .collect()
+    }
+}
+
+/// The lines of `block` that declare members. `is_in_class` says whether its outermost variables do.
+pub fn member_lines(block: &Script, is_in_class: bool) -> HashSet<usize> {
+    let mut lines = HashSet::new();
+    for (line, parent) in block.lines.iter().zip(block.parents()) {
+        if !line.starts_statement() {
+            continue;
+        }
+        let is_in_class = parent.map_or(is_in_class, |parent| {
+            block.lines[parent].first_word() == "class"
+        });
+        let role = block.role(line.number);
+        if role == Role::Member || role == Role::Either && is_in_class {
+            lines.insert(line.number);
+        }
+    }
+    lines
+}
+
+fn annotations<'a>(line: &Line<'a>) -> Vec<&'a str> {
+    let tokens = line
+        .code_tokens()
+        .filter(|token| token.kind == TokenKind::Annotation);
+    tokens.map(|token| token.text).collect()
+}
+
+fn all_annotations<'a>(script: &Script<'a>) -> Vec<&'a str> {
+    script.lines.iter().flat_map(annotations).collect()
+}
+
+fn has_ellipsis(line: &Line) -> bool {
+    line.text.contains("...") || line.text.contains('…')
+}

@@ -1,0 +1,108 @@
+//! Finds where an answer repeats the lines above or below its place, which would then run twice.
+
+use crate::gdscript::{Line, Script};
+
+/// The start of an answer that the script has just above the block.
+pub struct RepeatedStart {
+    /// How many of the answer's lines it takes.
+    pub length: usize,
+    /// The depth of its first statement in the script.
+    pub depth: Option<usize>,
+    /// True if it is a single plain line. Such a line may be meant to run again at another depth.
+    pub is_single_line: bool,
+}
+
+/// `above` are the script's lines before the block, and `original` is the block.
+pub fn at_start(answer: &Script, above: &[Line], original: &Script) -> Option<RepeatedStart> {
+    // A model may skip the comments among the lines that it repeats, or repeat nothing else.
+    for counts in [is_code, is_written] {
+        let answer_lines = select(&answer.lines, counts);
+        let neighbours = select(above, counts);
+        let own_first = original.lines.iter().find(|line| counts(line));
+        if own_first
+            .zip(answer_lines.first())
+            .is_some_and(|(own, new)| is_same(own, new))
+        {
+            continue;
+        }
+        for count in (1..=answer_lines.len().min(neighbours.len())).rev() {
+            let repeated = &neighbours[neighbours.len() - count..];
+            if are_same(&answer_lines[..count], repeated) {
+                let first_code = repeated.iter().find(|line| is_code(line));
+                return Some(RepeatedStart {
+                    length: answer_lines[count - 1].number + 1,
+                    depth: first_code.map(|line| line.depth()),
+                    is_single_line: count == 1 && !repeated[0].code().ends_with(':'),
+                });
+            }
+        }
+    }
+    None
+}
+
+/// The line from which `answer`, already at its depth, repeats the script's lines `below` the block.
+pub fn at_end(answer: &Script, below: &[Line], original: &Script) -> Option<usize> {
+    for counts in [is_code, is_written] {
+        let answer_lines = select(&answer.lines, counts);
+        let neighbours = select(below, counts);
+        let own_last = original.lines.iter().rfind(|line| counts(line));
+        if own_last
+            .zip(answer_lines.last())
+            .is_some_and(|(own, new)| is_same(own, new))
+        {
+            continue;
+        }
+        for count in (1..=answer_lines.len().min(neighbours.len())).rev() {
+            let repeated = &answer_lines[answer_lines.len() - count..];
+            let first = repeated[0];
+            if first.depth() == neighbours[0].depth()
+                && !first.continues()
+                && are_same(repeated, &neighbours[..count])
+            {
+                return Some(with_repeated_comments(answer, first.number, below));
+            }
+        }
+    }
+    None
+}
+
+/// Moves `start` up over the comments that the script has before its next line of code.
+fn with_repeated_comments(answer: &Script, mut start: usize, below: &[Line]) -> usize {
+    let comments: Vec<&Line> = below.iter().take_while(|line| !is_code(line)).collect();
+    while start > 0
+        && comments
+            .iter()
+            .any(|comment| is_same(comment, &answer.lines[start - 1]))
+    {
+        start -= 1;
+    }
+    start
+}
+
+fn select<'l, 'a>(lines: &'l [Line<'a>], counts: fn(&Line) -> bool) -> Vec<&'l Line<'a>> {
+    lines.iter().filter(|line| counts(line)).collect()
+}
+
+fn is_code(line: &Line) -> bool {
+    !line.code().is_empty()
+}
+
+fn is_written(line: &Line) -> bool {
+    !line.is_blank()
+}
+
+/// A comment after code is not compared, as models drop those.
+fn is_same(first: &Line, second: &Line) -> bool {
+    if is_code(first) {
+        first.code() == second.code()
+    } else {
+        first.text.trim() == second.text.trim()
+    }
+}
+
+fn are_same(first: &[&Line], second: &[&Line]) -> bool {
+    first
+        .iter()
+        .zip(second)
+        .all(|(first, second)| is_same(first, second))
+}
