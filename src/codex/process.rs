@@ -4,155 +4,176 @@ use std::collections::VecDeque;
 use std::io::{self, PipeReader};
 use std::mem;
 #[cfg(unix)]
-use std::os::fd::OwnedFd as Handle;
+use std::os::fd::OwnedFd as PipeHandle;
 #[cfg(windows)]
-use std::os::windows::io::OwnedHandle as Handle;
-use std::process::Stdio;
+use std::os::windows::io::OwnedHandle as PipeHandle;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc;
-use tokio::task::{JoinHandle, JoinSet};
+use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use super::Error;
+use super::error::Error;
 use super::locate::{self, Tree};
 
-pub const LONGEST_LINE: usize = 8 << 20;
-/// Of a line that is too long, this much is kept at each end, and it may be this many times too long.
-const END_KEPT: usize = 1 << 10;
-const SKIPPED_LENGTHS: usize = 64;
-const STDERR_KEPT: usize = 16 << 10;
-/// For anything that involves no model.
-pub const PATIENCE: Duration = Duration::from_secs(15);
+/// The longest line that is read, not counting its newline.
+pub const MAX_LINE_BYTES: usize = 8 << 20;
+/// How long Codex may take over anything that involves no model.
+pub const RESPONSE_TIMEOUT: Duration = Duration::from_secs(15);
 
-/// Text for a process's stdin, which closes with the last clone.
-pub type Input = mpsc::UnboundedSender<String>;
+/// How much is kept of each end of a line that is too long.
+const KEPT_END_BYTES: usize = 1 << 10;
+/// A line that goes on for this many times [`MAX_LINE_BYTES`] is taken to be endless.
+const MAX_SKIPPED_PIECES: usize = 64;
+const MAX_STDERR_BYTES: usize = 16 << 10;
+const STDERR_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Dropping it kills the whole tree.
-pub struct Process {
+/// A running Codex. Dropping it kills the whole tree.
+pub struct CodexProcess {
+    /// `None` once the process has ended or been killed.
     tree: Option<Tree>,
+    exit_status: Option<ExitStatus>,
     stdout: BufReader<ChildStdout>,
+    /// What has been read of the next line.
     line: Vec<u8>,
-    stderr: JoinHandle<String>,
-    has_succeeded: bool,
-    _feeder: JoinSet<io::Result<()>>,
+    stderr_reader: JoinSet<String>,
+    _stdin_writer: JoinSet<io::Result<()>>,
 }
 
-impl Process {
-    pub fn start(command: Command) -> Result<(Self, Input), Error> {
+/// A process's stdin, which closes with the last clone.
+#[derive(Clone)]
+pub struct ProcessInput(mpsc::UnboundedSender<String>);
+
+impl ProcessInput {
+    /// Queues `text`. It is lost if the process has gone, which the reader of its output reports.
+    pub fn send(&self, text: String) {
+        let _ = self.0.send(text);
+    }
+}
+
+impl CodexProcess {
+    pub fn start(command: Command) -> Result<(Self, ProcessInput), Error> {
         Self::spawn(command).map_err(|error| Error::Start(error.into()))
     }
 
-    fn spawn(mut command: Command) -> io::Result<(Self, Input)> {
-        let (reader, writer) = io::pipe()?;
-        let stdin = ChildStdin::from_std(Handle::from(writer).into())?;
+    fn spawn(mut command: Command) -> io::Result<(Self, ProcessInput)> {
+        let (read_end, write_end) = io::pipe()?;
+        let stdin = ChildStdin::from_std(PipeHandle::from(write_end).into())?;
         command
-            .stdin(reader.try_clone()?)
+            .stdin(read_end.try_clone()?)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let mut tree = locate::spawn(command)?;
-        let (stdout, stderr) = tree
-            .stdout()
-            .take()
-            .zip(tree.stderr().take())
-            .ok_or(io::ErrorKind::BrokenPipe)?;
-        let (input, texts) = mpsc::unbounded_channel();
-        let _feeder = JoinSet::from_iter([feed(stdin, reader, texts)]);
-        let (stdout, stderr) = (BufReader::new(stdout), tokio::spawn(tail(stderr)));
-        Ok((
-            Self {
-                tree: Some(tree),
-                stdout,
-                line: Vec::new(),
-                stderr,
-                has_succeeded: false,
-                _feeder,
-            },
-            input,
-        ))
+        let stdout = tree.stdout().take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stderr = tree.stderr().take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let (sender, texts) = mpsc::unbounded_channel();
+        let process = Self {
+            tree: Some(tree),
+            exit_status: None,
+            stdout: BufReader::new(stdout),
+            line: Vec::new(),
+            stderr_reader: JoinSet::from_iter([read_tail(stderr)]),
+            _stdin_writer: JoinSet::from_iter([write_texts(texts, stdin, read_end)]),
+        };
+        Ok((process, ProcessInput(sender)))
     }
 
-    /// The stdout of a short command that succeeds.
+    /// Runs a short command with no input, and gives its stdout if it succeeds.
     pub async fn output(command: Command) -> Result<Vec<u8>, Error> {
         let (mut process, _) = Self::start(command)?;
-        let read = async {
-            let mut output = Vec::new();
-            while let Some(line) = process.next_line().await? {
-                output.extend(line);
-                if output.len() > LONGEST_LINE {
-                    return Err(Error::LineTooLong);
-                }
-            }
-            if let Some(tree) = &mut process.tree {
-                process.has_succeeded = tree.wait().await.is_ok_and(|status| status.success());
-            }
-            if process.has_succeeded {
-                Ok(output)
-            } else {
-                Err(process.exit_error().await)
-            }
-        };
-        timeout(PATIENCE, read)
-            .await
-            .unwrap_or(Err(Error::Unresponsive))
+        let output = timeout(RESPONSE_TIMEOUT, process.read_to_exit()).await;
+        output.unwrap_or(Err(Error::Unresponsive))
     }
 
-    /// `None` at the end of the output.
+    async fn read_to_exit(&mut self) -> Result<Vec<u8>, Error> {
+        let mut output = Vec::new();
+        while let Some(line) = self.next_line().await? {
+            output.extend(line);
+            if output.len() > MAX_LINE_BYTES {
+                return Err(Error::LineTooLong);
+            }
+        }
+        if let Some(status) = wait(&mut self.tree).await {
+            self.exit_status = Some(status);
+        }
+        if !self.exit_status.is_some_and(|status| status.success()) {
+            return Err(self.exit_error().await);
+        }
+        Ok(output)
+    }
+
+    /// The next line of stdout, or `None` at its end.
     pub async fn next_line(&mut self) -> Result<Option<Vec<u8>>, Error> {
         loop {
-            let mut limited = (&mut self.stdout).take((LONGEST_LINE + 1 - self.line.len()) as u64);
+            let room = MAX_LINE_BYTES + 1 - self.line.len();
+            let mut stdout = (&mut self.stdout).take(room as u64);
             tokio::select! {
                 biased;
                 // A pipe that fails has ended.
-                _ = limited.read_until(b'\n', &mut self.line) => break,
-                // A descendant could hold the pipe open for ever.
-                Some(status) = async { self.tree.as_mut()?.wait().await.ok() } => {
-                    self.has_succeeded = status.success();
+                _ = stdout.read_until(b'\n', &mut self.line) => break,
+                Some(status) = wait(&mut self.tree) => {
+                    self.exit_status = Some(status);
+                    // This kills any descendant, which could hold the pipe open for ever.
                     self.tree = None;
                 }
             }
         }
-        if self.line.len() > LONGEST_LINE && !self.line.ends_with(b"\n") {
+        if self.line.is_empty() {
+            return Ok(None);
+        }
+        if self.line.len() > MAX_LINE_BYTES && !self.line.ends_with(b"\n") {
             return Err(Error::LineTooLong);
         }
-        Ok(Some(mem::take(&mut self.line)).filter(|line| !line.is_empty()))
+        Ok(Some(mem::take(&mut self.line)))
     }
 
-    /// After `Error::LineTooLong`, reads on to the end of that line and gives its two ends.
+    /// Reads on to the end of the line that was [`Error::LineTooLong`], and gives its two ends.
     pub async fn skip_line(&mut self) -> Result<String, Error> {
-        let start = self.line[..END_KEPT].to_vec();
-        for _ in 0..SKIPPED_LENGTHS {
-            self.line.drain(..self.line.len() - END_KEPT);
+        let mut ends = self.line[..KEPT_END_BYTES].to_vec();
+        for _ in 0..MAX_SKIPPED_PIECES {
+            self.line.drain(..self.line.len() - KEPT_END_BYTES);
             if let Ok(rest) = self.next_line().await {
                 let rest = rest.unwrap_or_default();
-                let end = &rest[rest.len().saturating_sub(END_KEPT)..];
-                return Ok(String::from_utf8_lossy(&[&start, end].concat()).into());
+                ends.extend(&rest[rest.len().saturating_sub(KEPT_END_BYTES)..]);
+                return Ok(String::from_utf8_lossy(&ends).into());
             }
         }
         Err(Error::LineTooLong)
     }
 
     pub fn is_running(&mut self) -> bool {
-        self.tree
-            .as_mut()
-            .is_some_and(|tree| matches!(tree.try_wait(), Ok(None)))
+        let Some(tree) = &mut self.tree else {
+            return false;
+        };
+        matches!(tree.try_wait(), Ok(None))
     }
 
-    /// Why the output ended early.
-    pub async fn exit_error(mut self) -> Error {
+    /// Kills what is left of the process, and tells from its stderr why its output ended early.
+    pub async fn exit_error(&mut self) -> Error {
         self.tree = None;
-        let stderr = timeout(Duration::from_secs(1), self.stderr).await;
-        Error::from_exit(&stderr.ok().and_then(Result::ok).unwrap_or_default())
+        match timeout(STDERR_TIMEOUT, self.stderr_reader.join_next()).await {
+            Ok(Some(Ok(stderr))) => Error::from_exit(&stderr),
+            _ => Error::from_exit(""),
+        }
     }
 }
 
-/// Holds the pipe's other end too. Writing to a pipe with no reader raises SIGPIPE, which Godot leaves fatal.
-async fn feed(
-    mut stdin: ChildStdin,
-    _reader: PipeReader,
+/// Waits for the process to exit. It gives `None` at once if there is none to wait for.
+async fn wait(tree: &mut Option<Tree>) -> Option<ExitStatus> {
+    tree.as_mut()?.wait().await.ok()
+}
+
+/// Writes each text to stdin.
+///
+/// It holds the pipe's other end too. Writing to a pipe with no reader raises SIGPIPE, which Godot
+/// leaves fatal.
+async fn write_texts(
     mut texts: mpsc::UnboundedReceiver<String>,
+    mut stdin: ChildStdin,
+    _read_end: PipeReader,
 ) -> io::Result<()> {
     while let Some(text) = texts.recv().await {
         stdin.write_all(text.as_bytes()).await?;
@@ -161,11 +182,15 @@ async fn feed(
     Ok(())
 }
 
-async fn tail(mut stderr: ChildStderr) -> String {
-    let (mut kept, mut chunk) = (VecDeque::new(), vec![0; STDERR_KEPT]);
-    while let Ok(size @ 1..) = stderr.read(&mut chunk).await {
-        kept.extend(&chunk[..size]);
-        kept.drain(..kept.len().saturating_sub(STDERR_KEPT));
+/// Drains stderr, and gives the last of it.
+async fn read_tail(mut stderr: ChildStderr) -> String {
+    let mut tail = VecDeque::new();
+    let mut chunk = vec![0; MAX_STDERR_BYTES];
+    while let Ok(size) = stderr.read(&mut chunk).await
+        && size > 0
+    {
+        tail.extend(&chunk[..size]);
+        tail.drain(..tail.len().saturating_sub(MAX_STDERR_BYTES));
     }
-    String::from_utf8_lossy(kept.make_contiguous()).into()
+    String::from_utf8_lossy(tail.make_contiguous()).into()
 }

@@ -3,17 +3,20 @@
 use std::fs;
 
 use godex::codex::{Error, Event, SignIn};
-use godex_testkit::service::{self, Response};
+use godex_testkit::service::{Request, Response};
 use serde_json::json;
 
-use crate::rig::*;
+use crate::rig::{
+    Rig, Transport, Turn, assert_contains, assert_lacks, counting, message, options, say,
+};
 
 on_both_transports!(
     a_missing_codex_is_named,
-    a_signed_out_prompt_is_not_sent,
+    a_prompt_is_not_sent_until_the_user_signs_in,
     each_refusal_names_its_fix,
+    a_refused_turn_leaves_no_trace_in_the_conversation,
     a_refused_key_is_not_retried_for_long,
-    offline_is_reported,
+    being_offline_is_reported,
     a_stopped_provider_is_reported,
     a_cut_stream_reconnects,
     use_git_needs_a_repository,
@@ -23,35 +26,28 @@ on_both_transports!(
 async fn a_missing_codex_is_named(transport: Transport) {
     let mut rig = Rig::new(transport, counting);
     rig.launch.executable = rig.folder.path().join("nothing").display().to_string();
-    assert!(
-        rig.failure()
-            .await
-            .to_string()
-            .contains("GodexCLI/codex_executable")
-    );
+    let error = rig.failure().await.to_string();
+    assert_contains(&error, "GodexCLI/codex_executable");
 }
 
-async fn a_signed_out_prompt_is_not_sent(transport: Transport) {
+async fn a_prompt_is_not_sent_until_the_user_signs_in(transport: Transport) {
     let rig = Rig::new(transport, counting);
-    let (file, aside) = (
-        rig.service.home().join("auth.json"),
-        rig.folder.path().join("auth.json"),
-    );
-    fs::rename(&file, &aside).unwrap();
+    let file = rig.service.home().join("auth.json");
+    let set_aside = rig.folder.path().join("auth.json");
+    fs::rename(&file, &set_aside).unwrap();
     assert_eq!(
         rig.failure().await.to_string(),
         "Codex is not signed in. Run `codex login` in a terminal."
     );
-    assert_eq!(
-        rig.codex.status(&rig.launch).await.unwrap().sign_in,
-        SignIn::SignedOut
-    );
-    fs::rename(&aside, &file).unwrap();
+    assert_eq!(rig.status().await.sign_in, SignIn::SignedOut);
+
+    fs::rename(&set_aside, &file).unwrap();
     assert_eq!(rig.answer("hello").await, "answer 0");
 }
 
-async fn each_refusal_names_its_fix(transport: Transport) {
-    let rig = Rig::new(transport, |request| match &*request.prompt() {
+/// A service that refuses the prompts `limit`, `rate` and `retired`.
+fn refusing(request: &Request) -> Response {
+    match request.prompt().as_str() {
         "limit" => Response::error(
             429,
             json!({"type": "usage_limit_reached", "plan_type": "plus", "message": "Limit"}),
@@ -59,8 +55,11 @@ async fn each_refusal_names_its_fix(transport: Transport) {
         "rate" => Response::error(429, json!({"message": "Slow down"})),
         "retired" => Response::error(400, json!({"message": "The model `old` does not exist"})),
         _ => counting(request),
-    });
-    let mut conversation = rig.conversation();
+    }
+}
+
+async fn each_refusal_names_its_fix(transport: Transport) {
+    let rig = Rig::new(transport, refusing);
     for (prompt, expected) in [
         ("limit", "hit your usage limit"),
         ("rate", "Wait a moment"),
@@ -69,70 +68,61 @@ async fn each_refusal_names_its_fix(transport: Transport) {
             "The model `old` does not exist. Choose another model",
         ),
     ] {
-        let error = conversation
-            .turn(&options(), message(prompt), drop)
-            .await
-            .unwrap_err()
-            .to_string();
-        assert!(error.contains(expected), "{error}");
+        let error = rig.ask(prompt).await.result.unwrap_err();
+        assert_contains(&error.to_string(), expected);
     }
-    assert_eq!(
-        say(&mut conversation, &options(), "hello").await.sent,
-        "hello"
-    );
-    assert!(!rig.last_request().history().contains("retired"));
+}
+
+async fn a_refused_turn_leaves_no_trace_in_the_conversation(transport: Transport) {
+    let rig = Rig::new(transport, refusing);
+    let mut conversation = rig.conversation();
+    for prompt in ["limit", "rate", "retired"] {
+        let turn = Turn::run(&mut conversation, &options(), message(prompt)).await;
+        turn.result.unwrap_err();
+    }
+    let reply = say(&mut conversation, &options(), "hello").await;
+    assert_eq!(reply.sent, "hello");
+    assert_lacks(&rig.last_request().history(), "retired");
 }
 
 async fn a_refused_key_is_not_retried_for_long(transport: Transport) {
-    let rig = Rig::signed_in(service::SignIn::Provider, transport, |_| {
+    let rig = Rig::with_provider(transport, |_| {
         Response::error(401, json!({"message": "No"}))
     });
     let error = rig.failure().await;
     assert!(matches!(error, Error::Unauthorized), "{error:?}");
-    assert!(
-        rig.service.requests().len() < 6,
-        "Codex by itself tries six times"
-    );
+    assert!(rig.request_count() < 6, "Codex by itself tries six times");
 }
 
-async fn offline_is_reported(transport: Transport) {
+async fn being_offline_is_reported(transport: Transport) {
     check_offline(Rig::new(transport, counting)).await;
 }
 
 async fn a_stopped_provider_is_reported(transport: Transport) {
-    check_offline(Rig::signed_in(
-        service::SignIn::Provider,
-        transport,
-        counting,
-    ))
-    .await;
+    check_offline(Rig::with_provider(transport, counting)).await;
 }
 
 async fn check_offline(mut rig: Rig) {
     rig.service.go_offline();
-    let (reply, events) = rig.ask("hello").await;
+    let turn = rig.ask("hello").await;
+    assert!(matches!(turn.result, Err(Error::Offline)), "{turn:?}");
     assert!(
-        matches!(reply, Err(Error::Offline)),
-        "{reply:?} after {events:?}"
-    );
-    assert!(
-        events.len() < 5,
-        "Codex by itself reports five retries or more: {events:?}"
+        turn.events.len() < 5,
+        "Codex by itself reports five retries or more: {turn:?}"
     );
 }
 
 async fn a_cut_stream_reconnects(transport: Transport) {
-    let model = |request: &service::Request| match request.index {
+    let rig = Rig::new(transport, |request| match request.index {
         0 | 1 => Response::answer("lost").cut(),
         _ => Response::answer("kept"),
-    };
-    let (reply, events) = Rig::new(transport, model).ask("hello").await;
-    assert_eq!(reply.unwrap().text.unwrap(), "kept");
+    });
+    let turn = rig.ask("hello").await;
+    assert_eq!(turn.answer(), "kept");
+    let mut events = turn.events.iter();
     assert!(
-        events
-            .iter()
-            .any(|event| matches!(event, Event::Reconnecting(_))),
-        "{events:?}"
+        events.any(|event| matches!(event, Event::Reconnecting(_))),
+        "{turn:?}"
     );
 }
 
@@ -140,6 +130,7 @@ async fn use_git_needs_a_repository(transport: Transport) {
     let mut rig = Rig::new(transport, counting);
     rig.launch.use_git = true;
     assert!(matches!(rig.failure().await, Error::NotGit));
+
     rig.write_project(".git/HEAD", "ref: refs/heads/main\n");
     assert_eq!(rig.answer("hello").await, "answer 0");
 }
@@ -151,7 +142,6 @@ async fn a_broken_config_is_quoted(transport: Transport) {
         "config.toml",
         "model_provider = 'company'\n[model_providers.company\n",
     );
-    let error = rig.failure().await.to_string();
-    assert!(error.contains("config.toml"), "{error}");
-    assert_eq!(rig.service.requests().len(), 0);
+    assert_contains(&rig.failure().await.to_string(), "config.toml");
+    assert_eq!(rig.request_count(), 0);
 }

@@ -1,4 +1,5 @@
-//! The real Codex CLI against the stand-in model service. `GODEX_CODEX_VERSION` chooses another version.
+//! The real Codex CLI against the stand-in model service. `GODEX_CODEX_VERSION` chooses another
+//! version.
 
 #![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
 
@@ -6,16 +7,27 @@
 macro_rules! on_both_transports {
     ($($name:ident),* $(,)?) => {
         mod exec {
-            $(#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-            async fn $name() { super::$name(crate::rig::Transport::Exec).await })*
+            $(
+                #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+                async fn $name() {
+                    super::$name(crate::rig::Transport::Exec).await
+                }
+            )*
         }
+
         mod warm {
-            $(#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-            async fn $name() { super::$name(crate::rig::Transport::Warm).await })*
+            $(
+                #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+                async fn $name() {
+                    super::$name(crate::rig::Transport::Warm).await
+                }
+            )*
         }
     };
 }
 
+mod catalog;
+mod conversations;
 mod failures;
 mod rig;
 mod turns;
@@ -29,3 +41,11 @@ mod processes;
 mod providers;
 #[cfg(unix)]
 mod read_only;
+#[cfg(unix)]
+mod server_faults;
+#[cfg(unix)]
+mod stand_in_editor;
+#[cfg(unix)]
+mod temp_folder;
+#[cfg(unix)]
+mod wrapper;

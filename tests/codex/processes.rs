@@ -1,19 +1,21 @@
 //! Nothing outlives its request, the plugin or the editor.
 
-use std::env;
-use std::path::Path;
-use std::process::Stdio;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use godex::codex::{Codex, Error};
+use godex::codex::Codex;
 use godex_testkit::service::{Request, Response};
 use serde_json::json;
-use tokio::process::Command;
+use tokio::time::{self, sleep, timeout};
 
-use crate::rig::*;
+use crate::rig::{Rig, Transport, assert_contains, counting, eventually, message, options, say};
+use crate::stand_in_editor::StandInEditor;
+use crate::wrapper::{COUNT_RUN, in_turns, when_given};
 
 on_both_transports!(
     a_prepared_process_runs_the_turn,
+    an_idle_conversation_holds_no_exec,
     cancelling_ends_the_response_and_the_models_command,
     a_finished_turn_ends_the_models_command,
     cancelling_at_any_moment_leaves_no_turn_running,
@@ -22,79 +24,77 @@ on_both_transports!(
     a_codex_that_stops_reading_does_not_kill_the_editor,
 );
 
-/// Leaves a command running, then hangs unless the prompt is `finish`.
+const SLEEP: &str = "sleep 612";
+
+/// A model that leaves a command running, and then hangs unless the prompt is `finish`.
 fn sleeper(request: &Request) -> Response {
     match request.tool_output() {
-        None => Response::new().shell_with(json!({"cmd": "sleep 612", "yield_time_ms": 1000})),
-        Some(_) if request.prompt() == "finish" => Response::answer(request.tool_output().unwrap()),
+        None => Response::new().shell_with(json!({"cmd": SLEEP, "yield_time_ms": 1000})),
+        Some(output) if request.prompt() == "finish" => Response::answer(output),
         Some(_) => Response::new().hang(),
     }
 }
 
-async fn is_asleep(rig: &Rig) {
+async fn wait_until_asleep(rig: &Rig) {
     eventually("the model sleeps", || {
-        rig.service.requests().len() == 2 && !rig.running("sleep 612").is_empty()
+        rig.request_count() == 2 && rig.is_running(SLEEP)
     })
     .await;
 }
 
 async fn a_prepared_process_runs_the_turn(transport: Transport) {
     let mut rig = Rig::new(transport, counting);
-    let log = rig.folder.path().join("log");
-    rig.wrap(&format!(
-        r#"case "$*" in *model_catalog_json*) echo started >> {log:?};; esac"#
-    ));
+    rig.wrap(&in_turns(COUNT_RUN));
     let mut conversation = rig.conversation();
     conversation.prepare(&options()).await;
     conversation.prepare(&options()).await;
-    eventually("Codex has started", || log.exists()).await;
+    eventually("Codex has started", || rig.counted_runs() > 0).await;
     say(&mut conversation, &options(), "hello").await;
-    assert_eq!(std::fs::read_to_string(log).unwrap(), "started\n");
-    eventually("an idle conversation holds no exec", || {
-        rig.running("--json").is_empty()
-    })
-    .await;
+    assert_eq!(rig.counted_runs(), 1);
+}
+
+async fn an_idle_conversation_holds_no_exec(transport: Transport) {
+    let rig = Rig::new(transport, counting);
+    let mut conversation = rig.conversation();
+    conversation.prepare(&options()).await;
+    say(&mut conversation, &options(), "hello").await;
+    eventually("no exec runs", || !rig.is_running("--json")).await;
 }
 
 async fn cancelling_ends_the_response_and_the_models_command(transport: Transport) {
     let rig = Rig::new(transport, sleeper);
-    let (mut conversation, options) = (rig.conversation(), options());
+    let mut conversation = rig.conversation();
+    let options = options();
     tokio::select! {
-        reply = conversation.turn(&options, message("hang"), drop) => panic!("{reply:?}"),
-        () = is_asleep(&rig) => {}
+        reply = conversation.turn(&options, message("hang"), |_| {}) => panic!("{reply:?}"),
+        () = wait_until_asleep(&rig) => {}
     }
-    eventually("the command ends", || rig.running("sleep 612").is_empty()).await;
+    eventually("the command ends", || !rig.is_running(SLEEP)).await;
     eventually("the response ends", || rig.last_request().has_ended()).await;
-    assert_eq!(
-        say(&mut conversation, &options, "finish").await.sent,
-        "finish"
-    );
+
+    let next = say(&mut conversation, &options, "finish").await;
+    assert_eq!(next.sent, "finish");
 }
 
 async fn a_finished_turn_ends_the_models_command(transport: Transport) {
     let rig = Rig::new(transport, sleeper);
     let mut conversation = rig.conversation();
-    assert!(
-        say(&mut conversation, &options(), "finish")
-            .await
-            .text
-            .unwrap()
-            .contains("Process running")
-    );
-    eventually("the command ends", || rig.running("sleep 612").is_empty()).await;
+    let reply = say(&mut conversation, &options(), "finish").await;
+    assert_contains(&reply.text.unwrap(), "Process running");
+    eventually("the command ends", || !rig.is_running(SLEEP)).await;
 }
 
 async fn cancelling_at_any_moment_leaves_no_turn_running(transport: Transport) {
     let rig = Rig::new(transport, |_| Response::new().hang());
+    let options = options();
     for milliseconds in [0, 1, 3, 10, 30, 100, 300] {
-        let (mut conversation, options) = (rig.conversation(), options());
+        let mut conversation = rig.conversation();
         conversation.prepare(&options).await;
-        let turn = conversation.turn(&options, message("hello"), drop);
-        tokio::time::timeout(Duration::from_millis(milliseconds), turn)
-            .await
-            .unwrap_err();
+        let turn = conversation.turn(&options, message("hello"), |_| {});
+        let turn = timeout(Duration::from_millis(milliseconds), turn).await;
+        assert!(turn.is_err(), "{turn:?}");
     }
-    tokio::time::sleep(Duration::from_secs(1)).await;
+    sleep(Duration::from_secs(1)).await;
     eventually("every response ends", || {
         rig.service.requests().iter().all(Request::has_ended)
     })
@@ -105,110 +105,68 @@ async fn dropping_codex_ends_everything(transport: Transport) {
     let mut rig = Rig::new(transport, counting);
     let mut conversation = rig.conversation();
     conversation.prepare(&options()).await;
-    eventually("Codex has started", || {
-        !rig.running("model_catalog_json").is_empty()
-    })
-    .await;
-    let command = rig
-        .processes()
-        .into_iter()
-        .find(|process| process.command.contains("model_catalog_json"))
-        .unwrap()
-        .command;
-    let file = command
-        .split("model_catalog_json=\"")
-        .nth(1)
-        .unwrap()
-        .split('"')
-        .next()
-        .unwrap();
-    assert!(Path::new(file).exists());
+    let file = catalog_file(&rig).await;
+    assert!(file.exists());
+
     drop(conversation);
     rig.codex = Codex::default();
+    let folder = file.parent().unwrap();
     eventually("all is gone", || {
-        rig.processes().is_empty() && !Path::new(file).parent().unwrap().exists()
+        rig.processes().is_empty() && !folder.exists()
     })
     .await;
+}
+
+/// Waits for a Codex that runs turns, and gives the temporary file on its command line.
+async fn catalog_file(rig: &Rig) -> PathBuf {
+    const BEFORE_PATH: &str = "model_catalog_json=\"";
+    eventually("Codex has started", || rig.is_running(BEFORE_PATH)).await;
+    let processes = rig.processes_with(BEFORE_PATH);
+    let (_, rest) = processes[0].command.split_once(BEFORE_PATH).unwrap();
+    let (path, _) = rest.split_once('"').unwrap();
+    path.into()
 }
 
 async fn killing_the_editor_ends_everything(transport: Transport) {
     let rig = Rig::new(transport, sleeper);
-    let temporary = tempfile::tempdir().unwrap();
-    let mut editor = editor(&rig, "hang")
-        .env("TMPDIR", temporary.path())
-        .spawn()
-        .unwrap();
-    is_asleep(&rig).await;
-    let files = || temporary.path().read_dir().unwrap().count();
-    assert_eq!(files(), 1);
-    editor.kill().await.unwrap();
-    eventually("all is gone", || rig.processes().is_empty() && files() == 0).await;
+    let temp = tempfile::tempdir().unwrap();
+    let mut editor = StandInEditor::start(&rig, temp.path());
+    tokio::select! {
+        report = editor.ask("hang") => panic!("{report:?}"),
+        () = wait_until_asleep(&rig) => {}
+    }
+    assert_eq!(entry_count(temp.path()), 1);
+
+    editor.kill().await;
+    eventually("all is gone", || {
+        rig.processes().is_empty() && entry_count(temp.path()) == 0
+    })
+    .await;
+}
+
+fn entry_count(folder: &Path) -> usize {
+    fs::read_dir(folder).unwrap().count()
 }
 
 /// The prompt is longer than a pipe holds, so it is still being written when the reader goes.
 async fn a_codex_that_stops_reading_does_not_kill_the_editor(transport: Transport) {
+    let stop_reading = "exec <&-; sleep 1; exit";
+    // The server's first three lines open the thread. The fourth has the prompt.
+    let open_thread = r#"
+        mkfifo "$0.in"
+        "$codex" "$@" < "$0.in" &
+        exec > "$0.in"
+        for _ in 1 2 3; do read -r line; printf '%s\n' "$line"; done"#;
     let mut rig = Rig::new(transport, counting);
-    let first_lines =
-        r#"for _ in 1 2 3; do read -r line; printf '%s\n' "$line"; done; exec <&-; sleep 1"#;
-    rig.wrap(&format!(
-        r#"case "$*" in *--json*) exec <&-; sleep 1; exit;;
-        *model_catalog_json*) mkfifo "$0.in"; "$codex" "$@" < "$0.in" & exec > "$0.in"; {first_lines}; exit;; esac"#
-    ));
-    assert_eq!(
-        editor(&rig, &"long ".repeat(20_000))
-            .status()
-            .await
-            .unwrap()
-            .code(),
-        Some(0)
-    );
-}
+    let server_fault = when_given("app-server", open_thread);
+    rig.wrap(&in_turns(&(server_fault + stop_reading)));
 
-fn editor(rig: &Rig, prompt: &str) -> Command {
-    let mut editor = Command::new(env::current_exe().unwrap());
-    editor
-        .args(["--exact", "processes::stand_in_editor", "--ignored"])
-        .env("PROMPT", prompt);
-    editor.env(
-        "LAUNCH",
-        json!([
-            rig.launch.executable,
-            rig.launch.project,
-            rig.launch.keep_warm
-        ])
-        .to_string(),
-    );
-    editor.stdout(Stdio::null()).kill_on_drop(true);
-    editor
-}
-
-#[tokio::test]
-#[ignore = "the process that `editor` starts"]
-async fn stand_in_editor() {
-    unsafe extern "C" {
-        safe fn signal(number: i32, handler: usize) -> usize;
-    }
-    // A Rust program ignores SIGPIPE. Godot leaves it at its default, which is fatal.
-    const SIGPIPE: i32 = 13;
-    signal(SIGPIPE, 0);
-    let (executable, project, is_warm): (String, String, bool) =
-        serde_json::from_str(&env::var("LAUNCH").unwrap()).unwrap();
-    let launch = launch(
-        executable.as_ref(),
-        project.as_ref(),
-        if is_warm {
-            Transport::Warm
-        } else {
-            Transport::Exec
-        },
-    );
-    let prompt = message(&env::var("PROMPT").unwrap());
-    let failure = Codex::default()
-        .conversation(launch)
-        .turn(&options(), prompt, drop)
-        .await
-        .unwrap_err();
-    assert!(matches!(failure, Error::Exited(_)), "{failure}");
+    let temp = tempfile::tempdir().unwrap();
+    let mut editor = StandInEditor::start(&rig, temp.path());
+    let report = editor.ask(&"long ".repeat(20_000)).await;
+    let error = report.result.unwrap_err();
+    assert!(error.starts_with("Exited("), "{error}");
+    assert_eq!(editor.quit().await.code(), Some(0));
 }
 
 #[tokio::test]
@@ -216,16 +174,19 @@ async fn the_server_stops_after_ten_idle_minutes_and_its_conversations_go_on() {
     let rig = Rig::new(Transport::Warm, counting);
     let mut conversation = rig.conversation();
     say(&mut conversation, &options(), "first prompt").await;
-    let pass = async |seconds| {
-        tokio::time::pause();
-        tokio::time::advance(Duration::from_secs(seconds)).await;
-        tokio::time::resume();
-        tokio::time::sleep(Duration::from_millis(300)).await;
-    };
-    pass(9 * 60).await;
-    assert!(!rig.running("app-server").is_empty());
-    pass(60).await;
+    pass_minutes(9).await;
+    assert!(rig.is_running("app-server"));
+    pass_minutes(1).await;
     eventually("the server stops", || rig.processes().is_empty()).await;
+
     say(&mut conversation, &options(), "second prompt").await;
-    assert!(rig.last_request().history().contains("first prompt"));
+    assert_contains(&rig.last_request().history(), "first prompt");
+}
+
+/// Moves the runtime's clock on, and gives what was waiting for it a moment to act.
+async fn pass_minutes(minutes: u64) {
+    time::pause();
+    time::advance(Duration::from_secs(minutes * 60)).await;
+    time::resume();
+    sleep(Duration::from_millis(300)).await;
 }

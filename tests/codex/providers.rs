@@ -3,13 +3,18 @@
 use std::fs;
 
 use godex::codex::{Error, SignIn};
-use godex_testkit::service::{self, PROVIDER_KEY};
+use godex_testkit::service::{PROVIDER_KEY, Request};
 
-use crate::rig::*;
+use crate::rig::{
+    Rig, Transport, assert_contains, assert_lacks, counting, eventually, obedient, options, say,
+};
+use crate::wrapper::after_exec;
 
 on_both_transports!(
     a_custom_provider_gets_the_prompt,
-    a_new_provider_is_used_at_once_and_its_secrets_are_on_no_command_line,
+    the_catalog_and_status_name_a_custom_provider,
+    a_new_provider_is_used_at_once,
+    a_providers_secrets_are_on_no_command_line,
     a_profile_is_honoured,
     a_wrapper_for_a_local_model_never_reaches_openai,
     the_credential_store_is_honoured,
@@ -18,102 +23,103 @@ on_both_transports!(
 );
 
 async fn a_custom_provider_gets_the_prompt(transport: Transport) {
-    let mut rig = Rig::signed_in(service::SignIn::Provider, transport, counting);
+    let mut rig = Rig::with_provider(transport, counting);
     for fast_mode in [true, false] {
         rig.launch.fast_mode = fast_mode;
         rig.answer("hello").await;
         let request = rig.last_request();
-        assert_eq!(
-            (&*request.path, &*request.model),
-            ("/local/v1/responses", "local-model")
-        );
+        assert_eq!(request.path, "/local/v1/responses");
+        assert_eq!(request.model, "local-model");
         assert_eq!(
             request.headers["authorization"],
             format!("Bearer {PROVIDER_KEY}")
         );
-        let catalog = rig.codex.catalog(&rig.launch).await.unwrap();
-        assert_eq!(
-            (catalog.default.as_deref(), catalog.open),
-            (Some("local-model"), true)
-        );
     }
-    let status = rig.codex.status(&rig.launch).await.unwrap();
-    assert_eq!(
-        (status.sign_in, status.provider.as_deref()),
-        (SignIn::Provider, Some("local"))
-    );
 }
 
-fn company(rig: &Rig) -> String {
+async fn the_catalog_and_status_name_a_custom_provider(transport: Transport) {
+    let mut rig = Rig::with_provider(transport, counting);
+    for fast_mode in [true, false] {
+        rig.launch.fast_mode = fast_mode;
+        let catalog = rig.catalog().await;
+        assert_eq!(catalog.default.as_deref(), Some("local-model"));
+        assert!(catalog.open);
+    }
+    let status = rig.status().await;
+    assert_eq!(status.sign_in, SignIn::Provider);
+    assert_eq!(status.provider.as_deref(), Some("local"));
+}
+
+/// A config with a provider that has secrets, as an editor on Windows would save it.
+fn company_config(rig: &Rig) -> String {
+    let origin = rig.service.origin();
     format!(
-        "\u{feff}model = 'company-model'\r\nmodel_provider = 'company'\r\n[model_providers.company]\r\nname = 'Company'\r\n\
-         base_url = '{}/company'\r\nexperimental_bearer_token = 'secret-token'\r\nhttp_headers = {{ X-Team = 'secret-team' }}\r\n",
-        rig.service.origin()
+        "\u{feff}model = 'company-model'\r\n\
+         model_provider = 'company'\r\n\
+         [model_providers.company]\r\n\
+         name = 'Company'\r\n\
+         base_url = '{origin}/company'\r\n\
+         experimental_bearer_token = 'secret-token'\r\n\
+         http_headers = {{ X-Team = 'secret-team' }}\r\n"
     )
 }
 
-async fn a_new_provider_is_used_at_once_and_its_secrets_are_on_no_command_line(
-    transport: Transport,
-) {
-    let rig = Rig::new(transport, counting);
-    let (mut before, mut after) = (rig.conversation(), rig.conversation());
-    before.prepare(&options()).await;
-    rig.write_home("config.toml", &company(&rig));
-    say(&mut before, &options(), "hello").await;
-    let request = rig.last_request();
-    assert_eq!(
-        (&*request.path, &*request.model),
-        ("/company/responses", "company-model")
-    );
-    assert_eq!(
-        (
-            &*request.headers["authorization"],
-            &*request.headers["x-team"]
-        ),
-        ("Bearer secret-token", "secret-team")
-    );
+#[track_caller]
+fn assert_went_to_the_company(request: &Request) {
+    assert_eq!(request.path, "/company/responses");
+    assert_eq!(request.model, "company-model");
+    assert_eq!(request.headers["authorization"], "Bearer secret-token");
+    assert_eq!(request.headers["x-team"], "secret-team");
+}
 
-    after.prepare(&options()).await;
-    eventually("Codex runs", || !rig.running("approval_policy").is_empty()).await;
-    assert_eq!(rig.running("secret-"), [0; 0]);
+async fn a_new_provider_is_used_at_once(transport: Transport) {
+    let rig = Rig::new(transport, counting);
+    let mut conversation = rig.conversation();
+    conversation.prepare(&options()).await;
+    rig.write_home("config.toml", &company_config(&rig));
+    say(&mut conversation, &options(), "hello").await;
+    assert_went_to_the_company(&rig.last_request());
+}
+
+async fn a_providers_secrets_are_on_no_command_line(transport: Transport) {
+    let rig = Rig::new(transport, counting);
+    rig.write_home("config.toml", &company_config(&rig));
+    let mut conversation = rig.conversation();
+    conversation.prepare(&options()).await;
+    eventually("Codex runs", || rig.is_running("model_reasoning_summary")).await;
+    assert_eq!(rig.processes_with("secret-"), []);
 }
 
 async fn a_profile_is_honoured(transport: Transport) {
     let mut rig = Rig::new(transport, counting);
-    let marker = rig.folder.path().join("marker");
+    let trace = rig.folder.path().join("trace");
     let server =
-        format!("[mcp_servers.own]\ncommand = 'touch'\nargs = [{marker:?}]\nrequired = true");
-    rig.write_home("work.config.toml", &(company(&rig) + &server));
+        format!("[mcp_servers.own]\ncommand = 'touch'\nargs = [{trace:?}]\nrequired = true");
+    rig.write_home("work.config.toml", &(company_config(&rig) + &server));
     rig.wrap(r#"set -- --profile work "$@""#);
-    let (reply, events) = rig.ask("hello").await;
-    reply.unwrap();
-    assert_eq!(
-        (&*rig.last_request().path, &*rig.last_request().model),
-        ("/company/responses", "company-model")
-    );
-    assert_eq!(
-        notices(&events).len(),
-        usize::from(transport == Transport::Warm)
-    );
-    assert!(!marker.exists());
+
+    let turn = rig.ask("hello").await;
+    assert_eq!(turn.answer(), "answer 0");
+    turn.assert_fell_back(transport, "--profile");
+    assert_went_to_the_company(&rig.last_request());
+    assert!(!trace.exists(), "the profile's MCP server ran");
 }
 
 /// The service is no Ollama, so the turn fails, with Codex's words about Ollama.
 async fn a_wrapper_for_a_local_model_never_reaches_openai(transport: Transport) {
-    for flags in [
-        r#"set -- --oss --local-provider ollama "$@""#,
-        r#"case " $* " in *" exec "*) set -- --oss --local-provider ollama "$@";; esac"#,
-        r#"for word; do shift; set -- "$@" "$word"; [ "$word" != exec ] || set -- "$@" --oss --local-provider ollama; done"#,
-    ] {
+    const FLAGS: &str = "--oss --local-provider ollama";
+    let always = format!(r#"set -- {FLAGS} "$@""#);
+    let before_exec = format!(r#"case " $* " in *" exec "*) {always};; esac"#);
+    for add_flags in [always, before_exec, after_exec(FLAGS)] {
         let mut rig = Rig::new(transport, counting);
+        let origin = rig.service.origin();
         rig.wrap(&format!(
-            "export RUST_BACKTRACE=1 CODEX_OSS_BASE_URL='{}/ollama/v1'\n{flags}",
-            rig.service.origin()
+            "export RUST_BACKTRACE=1 CODEX_OSS_BASE_URL='{origin}/ollama/v1'\n{add_flags}"
         ));
         rig.hide_wrapper();
-        let failure = rig.failure().await.to_string();
-        assert!(failure.starts_with("Codex stopped: OSS"), "{failure}");
-        assert_eq!(rig.service.requests().len(), 0);
+        let error = rig.failure().await.to_string();
+        assert!(error.starts_with("Codex stopped: OSS"), "{error}");
+        assert_eq!(rig.request_count(), 0);
     }
 }
 
@@ -133,32 +139,22 @@ async fn fast_mode_passes_on_the_credential_store_and_the_windows_sandbox() {
     );
     let mut conversation = rig.conversation();
     conversation.prepare(&options()).await;
-    for part in [
+    for argument in [
         "--ignore-user-config",
         r#"cli_auth_credentials_store="auto""#,
         r#"windows.sandbox="unelevated""#,
     ] {
-        eventually(part, || !rig.running(part).is_empty()).await;
+        eventually(argument, || rig.is_running(argument)).await;
     }
     say(&mut conversation, &options(), "hello").await;
-}
-
-/// The launcher pins the base URL and clears keys, so this is a copy without that.
-fn loosen(rig: &mut Rig, from: &str, to: &str) {
-    let script = fs::read_to_string(rig.service.launcher()).unwrap();
-    assert!(script.contains(from));
-    rig.wrap(&script.replace(from, to));
 }
 
 #[tokio::test]
 async fn a_base_url_is_honoured() {
     let mut rig = Rig::new(Transport::Exec, counting);
     let origin = rig.service.origin().to_owned();
-    loosen(
-        &mut rig,
-        &format!(" '-c' 'openai_base_url={origin}/backend-api/codex'"),
-        "",
-    );
+    let pinned_url = format!(" '-c' 'openai_base_url={origin}/backend-api/codex'");
+    rig.wrap(&rig.edited_launcher(&pinned_url, ""));
     rig.write_home(
         "config.toml",
         &format!("openai_base_url = '{origin}/gateway'"),
@@ -170,42 +166,29 @@ async fn a_base_url_is_honoured() {
 async fn a_key_in_the_environment_signs_in(transport: Transport) {
     let mut rig = Rig::new(transport, obedient);
     fs::remove_file(rig.service.home().join("auth.json")).unwrap();
-    loosen(
-        &mut rig,
-        "\nexec ",
-        "\nexport CODEX_API_KEY='made-up-key'\nexec ",
-    );
+    rig.wrap(&rig.launcher_with_variable("CODEX_API_KEY", "made-up-key"));
     rig.hide_wrapper();
-    let (reply, events) = rig.ask("env").await;
-    let environment = reply.unwrap().text.unwrap();
-    assert!(
-        environment.contains("PATH=") && !environment.contains("made-up-key"),
-        "{environment}"
-    );
+
+    let turn = rig.ask("env").await;
+    assert_environment_lacks(turn.answer(), "made-up-key");
+    turn.assert_fell_back(transport, "CODEX_API_KEY");
     assert_eq!(
         rig.last_request().headers["authorization"],
         "Bearer made-up-key"
     );
-    assert_eq!(
-        notices(&events).len(),
-        usize::from(transport == Transport::Warm)
-    );
-    assert_eq!(
-        rig.codex.status(&rig.launch).await.unwrap().sign_in,
-        SignIn::ApiKey
-    );
+    assert_eq!(rig.status().await.sign_in, SignIn::ApiKey);
 }
 
 async fn the_models_shell_sees_no_key(transport: Transport) {
-    let rig = Rig::signed_in(service::SignIn::Provider, transport, obedient);
-    let config = fs::read_to_string(rig.service.home().join("config.toml")).unwrap();
-    rig.write_home(
-        "config.toml",
-        &(config + "[shell_environment_policy]\ninherit = 'all'"),
-    );
-    let environment = rig.answer("env").await;
-    assert!(
-        environment.contains("PATH=") && !environment.contains(PROVIDER_KEY),
-        "{environment}"
-    );
+    let rig = Rig::with_provider(transport, obedient);
+    let mut config = fs::read_to_string(rig.service.home().join("config.toml")).unwrap();
+    config += "[shell_environment_policy]\ninherit = 'all'";
+    rig.write_home("config.toml", &config);
+    assert_environment_lacks(&rig.answer("env").await, PROVIDER_KEY);
+}
+
+#[track_caller]
+fn assert_environment_lacks(environment: &str, key: &str) {
+    assert_contains(environment, "PATH=");
+    assert_lacks(environment, key);
 }

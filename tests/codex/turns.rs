@@ -1,85 +1,69 @@
-//! What is sent, and what comes back.
+//! What one turn sends, and what comes back.
 
+use std::fs;
 use std::io::Write;
-use std::process::Stdio;
-use std::time::Duration;
+use std::process::{Child, Stdio};
 
-use godex::codex::{Event, MINIMUM_VERSION, Message, Options, SignIn, Usage};
-use godex::settings::WebSearch;
-use godex_testkit::service::{Gate, Response, baseline_command};
+use godex::codex::{Event, Message, Options, Usage};
+use godex::settings::{Effort, WebSearch};
+use godex_testkit::service::{Gate, Request, Response, baseline_command};
+use semver::Version;
 use serde_json::Value;
+use walkdir::WalkDir;
 
-use crate::rig::*;
+use crate::rig::{
+    INSTRUCTIONS, Rig, SCHEMA, Transport, Turn, assert_contains, counting, eventually, obedient,
+    options, options_with_model, say,
+};
 
 on_both_transports!(
-    a_turn_carries_its_options_and_brings_the_last_answer,
+    a_turn_carries_its_prompt_and_options,
+    a_lean_turn_has_our_instructions_and_no_extra_tools,
+    the_reply_is_the_last_message_with_the_tokens_used,
+    reasoning_is_reported_and_a_warm_answer_streams,
     commentary_is_no_answer,
     the_model_reads_files_and_the_projects_agents_file,
-    preparing_sends_nothing_and_binds_no_options,
-    later_turns_see_earlier_ones_and_no_others,
-    a_later_turn_may_change_the_model,
-    rewinding_forgets_a_turn,
     four_turns_run_at_once,
     web_search_follows_the_setting_and_minimal_effort,
     the_native_harness_keeps_codexs_instructions,
     the_first_request_is_at_most_half_the_plain_one,
     threads_are_saved_only_on_request,
     an_image_is_sent,
-    the_catalog_and_status_come_from_codex,
 );
 
-async fn a_turn_carries_its_options_and_brings_the_last_answer(transport: Transport) {
-    let answer = "é漢字🎮\t\"x\"\n".repeat(5000);
-    let response = Response::new()
-        .reasoning("**Reading**\n\nSlowly.")
-        .commentary("hi")
-        .message("draft")
-        .message(&answer);
-    let rig = Rig::new(transport, move |_| response.clone());
-    let catalog = rig.codex.catalog(&rig.launch).await.unwrap();
-    let model = catalog
-        .models
-        .iter()
-        .rfind(|model| model.fast_tier)
-        .unwrap()
-        .id
-        .clone();
+async fn a_turn_carries_its_prompt_and_options(transport: Transport) {
+    let rig = Rig::new(transport, counting);
+    let catalog = rig.catalog().await;
+    let model = catalog.models.iter().rfind(|model| model.fast_tier);
+    let model = &model.unwrap().id;
     let options = Options {
         model: Some(model.clone()),
-        effort: "high".to_owned().into(),
+        effort: Effort::High,
         fast_tier: true,
         schema: Some(SCHEMA),
     };
-    let (prompt, mut events) = ("--help $(id) é漢字🎮\n\tend", Vec::new());
-    let reply = rig
-        .conversation()
-        .turn(&options, message(prompt), |event| events.push(event))
-        .await
-        .unwrap();
+    let prompt = "--help $(id) é漢字🎮\n\tend";
+    let reply = say(&mut rig.conversation(), &options, prompt).await;
+    assert_eq!(reply.sent, prompt);
 
-    assert_eq!((reply.text.as_ref(), &*reply.sent), (Some(&answer), prompt));
-    assert_eq!(
-        reply.usage,
-        Usage {
-            input: 1234,
-            cached_input: 321,
-            output: 87,
-            reasoning: 19
-        }
-    );
-    let [request] = &rig.service.requests()[..] else {
-        panic!("not one request")
-    };
-    assert_eq!((request.prompt(), &request.model), (prompt.into(), &model));
-    assert_eq!(
-        (request.effort.as_deref(), request.tier.as_deref()),
-        (Some("high"), Some("priority"))
-    );
-    assert_eq!(
-        request.schema(),
-        &serde_json::from_str::<Value>(SCHEMA).unwrap()
-    );
+    let request = rig.only_request();
+    assert_eq!(request.prompt(), prompt);
+    assert_eq!(&request.model, model);
+    assert_eq!(request.effort.as_deref(), Some("high"));
+    assert_eq!(request.tier.as_deref(), Some("priority"));
+    assert_eq!(*request.schema(), SCHEMA.parse::<Value>().unwrap());
     assert_eq!(request.body["reasoning"]["summary"], "auto");
+    assert_is_lean(&request);
+}
+
+async fn a_lean_turn_has_our_instructions_and_no_extra_tools(transport: Transport) {
+    let rig = Rig::new(transport, counting);
+    rig.answer("hello").await;
+    assert_is_lean(&rig.only_request());
+}
+
+#[track_caller]
+fn assert_is_lean(request: &Request) {
     assert_eq!(request.history().matches(INSTRUCTIONS).count(), 1);
     for tool in [
         "image_gen",
@@ -89,54 +73,68 @@ async fn a_turn_carries_its_options_and_brings_the_last_answer(transport: Transp
     ] {
         assert!(!request.offers(tool), "{tool}");
     }
+}
 
+fn long_answer() -> String {
+    "é漢字🎮\t\"x\"\n".repeat(5000)
+}
+
+/// A model that reasons, comments and writes a draft before its answer.
+fn talkative(_: &Request) -> Response {
+    Response::new()
+        .reasoning("**Reading**\n\nSlowly.")
+        .commentary("hi")
+        .message("draft")
+        .message(long_answer())
+}
+
+async fn the_reply_is_the_last_message_with_the_tokens_used(transport: Transport) {
+    let rig = Rig::new(transport, talkative);
+    let reply = rig.ask("hello").await.result.unwrap();
+    assert_eq!(reply.text, Some(long_answer()));
+    let expected = Usage {
+        input: 1234,
+        cached_input: 321,
+        output: 87,
+        reasoning: 19,
+    };
+    assert_eq!(reply.usage, expected);
+}
+
+async fn reasoning_is_reported_and_a_warm_answer_streams(transport: Transport) {
+    let rig = Rig::new(transport, talkative);
+    let events = rig.ask("hello").await.events;
     assert_eq!(events[0], Event::Reasoning("Reading".into()));
-    let last_message = events[1..]
-        .rsplit(|event| *event == Event::TextReset)
-        .next()
-        .unwrap();
-    let preview: String = last_message
-        .iter()
-        .map(|event| {
-            if let Event::Text(text) = event {
-                &**text
-            } else {
-                "?"
-            }
-        })
-        .collect();
-    assert!(
-        preview
-            == if transport == Transport::Warm {
-                &answer
-            } else {
-                ""
-            }
-    );
+
+    let mut preview = String::new();
+    for event in &events[1..] {
+        match event {
+            Event::TextReset => preview.clear(),
+            Event::Text(text) => preview += text,
+            other => panic!("{other:?}"),
+        }
+    }
+    match transport {
+        Transport::Exec => assert_eq!(preview, ""),
+        Transport::Warm => assert_eq!(preview, long_answer()),
+    }
 }
 
 async fn commentary_is_no_answer(transport: Transport) {
-    let rig = Rig::new(transport, |request| match &*request.prompt() {
+    let rig = Rig::new(transport, |request| match request.prompt().as_str() {
         "silence" => Response::new(),
         "chatter" => Response::new().commentary("bye"),
         _ => Response::answer("done").commentary("bye"),
     });
     // An older `codex exec` does not say which messages are commentary.
-    let version: semver::Version = rig
-        .codex
-        .status(&rig.launch)
-        .await
-        .unwrap()
-        .version
-        .parse()
-        .unwrap();
-    let is_marked = transport == Transport::Warm || version >= semver::Version::new(0, 177, 4);
-    for (prompt, answer) in [("silence", None), ("chatter", None), ("both", Some("done"))] {
-        let text = rig.ask(prompt).await.0.unwrap().text;
-        assert!(
-            text.as_deref() == answer || !is_marked && text.as_deref() == Some("bye"),
-            "{prompt}: {text:?}"
-        );
+    let version: Version = rig.status().await.version.parse().unwrap();
+    let marks_commentary = transport == Transport::Warm || version >= Version::new(0, 177, 4);
+    for (prompt, expected) in [("silence", None), ("chatter", None), ("both", Some("done"))] {
+        let text = rig.ask(prompt).await.result.unwrap().text;
+        if !marks_commentary && text.as_deref() == Some("bye") {
+            continue;
+        }
+        assert_eq!(text.as_deref(), expected, "{prompt}");
     }
 }
 
@@ -146,150 +144,12 @@ async fn the_model_reads_files_and_the_projects_agents_file(transport: Transport
     rig.write_project("AGENTS.md", "Cats land on their feet.");
     for native_harness in [false, true] {
         rig.launch.native_harness = native_harness;
-        let (reply, events) = rig.ask("cat player.gd").await;
-        let reply = reply.unwrap();
-        assert!(
-            reply.text.as_ref().unwrap().contains("var lives := 9"),
-            "{reply:?}"
-        );
-        assert_eq!(reply.usage.input, 2 * 1234);
-        assert_eq!(events[0], Event::Tool("cat player.gd".into()));
-        assert!(
-            rig.last_request()
-                .history()
-                .contains("Cats land on their feet.")
-        );
+        let turn = rig.ask("cat player.gd").await;
+        assert_contains(turn.answer(), "var lives := 9");
+        assert_eq!(turn.events[0], Event::Tool("cat player.gd".into()));
+        assert_eq!(turn.result.unwrap().usage.input, 2 * 1234);
+        assert_contains(&rig.last_request().history(), "Cats land on their feet.");
     }
-}
-
-async fn preparing_sends_nothing_and_binds_no_options(transport: Transport) {
-    let rig = Rig::new(transport, counting);
-    let mut conversation = rig.conversation();
-    for milliseconds in [0, 1, 20, 100] {
-        let _ = tokio::time::timeout(
-            Duration::from_millis(milliseconds),
-            conversation.prepare(&options()),
-        )
-        .await;
-    }
-    conversation
-        .prepare(&Options {
-            fast_tier: true,
-            schema: None,
-            ..options()
-        })
-        .await;
-    tokio::time::sleep(Duration::from_millis(500)).await;
-    assert_eq!(rig.service.requests().len(), 0);
-
-    say(
-        &mut conversation,
-        &Options {
-            effort: "medium".to_owned().into(),
-            ..options()
-        },
-        "hello",
-    )
-    .await;
-    let [request] = &rig.service.requests()[..] else {
-        panic!("not one request")
-    };
-    assert_eq!(
-        (request.effort.as_deref(), &request.tier),
-        (Some("medium"), &None)
-    );
-    assert!(request.schema().is_object());
-}
-
-async fn later_turns_see_earlier_ones_and_no_others(transport: Transport) {
-    let rig = Rig::new(transport, counting);
-    let mut conversation = rig.conversation();
-    say(&mut conversation, &options(), "first prompt").await;
-    rig.answer("unrelated prompt").await;
-    assert!(!rig.last_request().history().contains("first prompt"));
-
-    let reply = say(
-        &mut conversation,
-        &Options {
-            effort: "high".to_owned().into(),
-            ..options()
-        },
-        "second prompt",
-    )
-    .await;
-    let (request, history) = (rig.last_request(), rig.last_request().history());
-    assert_eq!(request.effort.as_deref(), Some("high"));
-    assert_eq!(
-        ["first prompt", "answer 0", "unrelated"].map(|text| history.matches(text).count()),
-        [1, 1, 0]
-    );
-    assert_eq!((reply.usage.input, conversation.turns()), (1234, 2));
-    assert_eq!(reply.sent, request.prompt());
-    assert!(reply.sent.ends_with("second prompt"));
-    assert_eq!(
-        reply.sent.contains("first prompt"),
-        transport == Transport::Exec
-    );
-
-    say(
-        &mut conversation,
-        &Options {
-            effort: "high".to_owned().into(),
-            ..options()
-        },
-        "third prompt",
-    )
-    .await;
-    assert_eq!(
-        rig.last_request().body.to_string().contains("first prompt"),
-        transport == Transport::Exec
-    );
-}
-
-async fn a_later_turn_may_change_the_model(transport: Transport) {
-    let rig = Rig::new(transport, counting);
-    let catalog = rig.codex.catalog(&rig.launch).await.unwrap();
-    let (other, mut conversation) = (
-        catalog.models.last().unwrap().id.clone(),
-        rig.conversation(),
-    );
-    say(
-        &mut conversation,
-        &Options {
-            model: Some(other.clone()),
-            ..options()
-        },
-        "first prompt",
-    )
-    .await;
-    say(&mut conversation, &options(), "second prompt").await;
-    let models: Vec<_> = rig
-        .service
-        .requests()
-        .into_iter()
-        .map(|request| request.model)
-        .collect();
-    assert_eq!(models, [other, catalog.default.clone().unwrap()]);
-    assert!(
-        ["first prompt", INSTRUCTIONS]
-            .iter()
-            .all(|text| rig.last_request().history().contains(text))
-    );
-}
-
-async fn rewinding_forgets_a_turn(transport: Transport) {
-    let rig = Rig::new(transport, counting);
-    let mut conversation = rig.conversation();
-    say(&mut conversation, &options(), "kept prompt").await;
-    say(&mut conversation, &options(), "dropped prompt").await;
-    conversation.rewind(1);
-    say(&mut conversation, &options(), "new prompt").await;
-    let history = rig.last_request().history();
-    assert_eq!(
-        ["kept prompt", "answer 0", "dropped", "answer 1"].map(|text| history.contains(text)),
-        [true, true, false, false]
-    );
-    assert_eq!(conversation.turns(), 2);
 }
 
 async fn four_turns_run_at_once(transport: Transport) {
@@ -299,10 +159,7 @@ async fn four_turns_run_at_once(transport: Transport) {
         held.clone().message(request.prompt())
     });
     let release = async {
-        eventually("four requests are open", || {
-            rig.service.requests().len() == 4
-        })
-        .await;
+        eventually("four requests are open", || rig.request_count() == 4).await;
         gate.release();
     };
     let (a, b, c, d, ()) = tokio::join!(
@@ -317,38 +174,37 @@ async fn four_turns_run_at_once(transport: Transport) {
 
 async fn web_search_follows_the_setting_and_minimal_effort(transport: Transport) {
     let mut rig = Rig::new(transport, counting);
-    // Newer models search through a tool that does not show its mode.
-    let model = Some("gpt-5.5".to_owned());
-    for (mode, effort, is_live) in [
-        (WebSearch::Cached, "low", Some(false)),
-        (WebSearch::Live, "low", Some(true)),
-        (WebSearch::Disabled, "low", None),
-        (WebSearch::Live, "minimal", None),
+    for (setting, effort, expected) in [
+        (WebSearch::Cached, Effort::Low, WebSearch::Cached),
+        (WebSearch::Live, Effort::Low, WebSearch::Live),
+        (WebSearch::Disabled, Effort::Low, WebSearch::Disabled),
+        (WebSearch::Live, Effort::Minimal, WebSearch::Disabled),
     ] {
-        rig.launch.web_search = mode;
+        rig.launch.web_search = setting;
         let mut conversation = rig.conversation();
         conversation.prepare(&options()).await;
-        say(
-            &mut conversation,
-            &Options {
-                model: model.clone(),
-                effort: effort.to_owned().into(),
-                ..options()
-            },
-            "hello",
-        )
-        .await;
-        let request = rig.last_request();
-        let mut tools = request
-            .context
-            .iter()
-            .filter_map(|item| item["tools"].as_array())
-            .flatten();
-        assert_eq!(
-            tools.find_map(|tool| tool["external_web_access"].as_bool()),
-            is_live,
-            "{mode:?} at {effort}"
-        );
+        // Newer models search through a tool that does not show its mode.
+        let options = Options {
+            effort,
+            ..options_with_model("gpt-5.5")
+        };
+        say(&mut conversation, &options, "hello").await;
+        let offered = offered_web_search(&rig.last_request());
+        assert_eq!(offered, expected, "{setting:?} at {:?}", options.effort);
+    }
+}
+
+fn offered_web_search(request: &Request) -> WebSearch {
+    let is_live = request
+        .context
+        .iter()
+        .filter_map(|item| item["tools"].as_array())
+        .flatten()
+        .find_map(|tool| tool["external_web_access"].as_bool());
+    match is_live {
+        Some(true) => WebSearch::Live,
+        Some(false) => WebSearch::Cached,
+        None => WebSearch::Disabled,
     }
 }
 
@@ -358,66 +214,63 @@ async fn the_native_harness_keeps_codexs_instructions(transport: Transport) {
         rig.launch.native_harness = native_harness;
         rig.answer("hello").await;
         let history = rig.last_request().history();
-        assert_eq!(
-            (
-                history.contains("You are Codex"),
-                history.contains(INSTRUCTIONS)
-            ),
-            (native_harness, true)
-        );
+        assert_eq!(history.contains("You are Codex"), native_harness);
+        assert_contains(&history, INSTRUCTIONS);
     }
 }
 
-/// Both get the same window. Only Godex adds 8 KB of facts, and its instructions are 4 KB against 3.
+/// Both get the same 2 KB of code. Only Godex adds 8 KB of facts, and its instructions are 4 KB
+/// against 3.
 async fn the_first_request_is_at_most_half_the_plain_one(transport: Transport) {
-    let kilobytes = |count: usize| "\tvar speed: float = 1.0 # Note\n\n".repeat(32 * count);
     let mut rig = Rig::new(transport, counting);
-    rig.launch.instructions = kilobytes(4);
-    rig.answer(&kilobytes(8 + 2)).await;
+    rig.launch.instructions = kilobytes_of_code(4);
+    rig.answer(&kilobytes_of_code(8 + 2)).await;
 
+    let mut plain_codex = start_plain_codex(&rig, &kilobytes_of_code(3 + 2));
+    let requests = rig.service.wait_for_requests(2);
+    plain_codex.wait().unwrap();
+
+    let ours = requests[0].size;
+    let plain = requests[1].size;
+    println!("Godex {ours} bytes, plain {plain} bytes");
+    // Older versions have a smaller plain request, so the figure is held against the newest one's.
+    assert!(2 * ours <= plain.max(60_000));
+}
+
+fn kilobytes_of_code(count: usize) -> String {
+    "\tvar speed: float = 1.0 # Note\n\n".repeat(32 * count)
+}
+
+fn start_plain_codex(rig: &Rig, prompt: &str) -> Child {
     rig.write_project("schema.json", SCHEMA);
-    let mut plain = baseline_command(
-        rig.service.launcher(),
-        &rig.launch.project,
-        "schema.json".as_ref(),
-    );
-    let mut plain = plain
+    let launcher = rig.service.launcher();
+    let mut codex = baseline_command(launcher, &rig.launch.project, "schema.json".as_ref())
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    plain
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(kilobytes(3 + 2).as_bytes())
-        .unwrap();
-    let sizes: Vec<_> = rig
-        .service
-        .wait_for_requests(2)
-        .iter()
-        .map(|request| request.size)
-        .collect();
-    plain.wait().unwrap();
-    println!("Godex {} bytes, plain {} bytes", sizes[0], sizes[1]);
-    // Older versions have a smaller plain request, so the figure is held against the newest one's.
-    assert!(2 * sizes[0] <= sizes[1].max(60_000), "{sizes:?}");
+    let mut input = codex.stdin.take().unwrap();
+    input.write_all(prompt.as_bytes()).unwrap();
+    codex
 }
 
 async fn threads_are_saved_only_on_request(transport: Transport) {
     let mut rig = Rig::new(transport, counting);
-    let saved = |rig: &Rig| {
-        let files = walkdir::WalkDir::new(rig.service.home().join("sessions"))
-            .into_iter()
-            .flatten();
-        files.filter(|entry| entry.file_type().is_file()).count()
-    };
     rig.answer("hello").await;
-    assert_eq!(saved(&rig), 0);
+    assert_eq!(saved_threads(&rig), 0);
+
     rig.launch.ephemeral = false;
     rig.answer("hello").await;
-    assert_eq!(saved(&rig), 1);
+    assert_eq!(saved_threads(&rig), 1);
+}
+
+fn saved_threads(rig: &Rig) -> usize {
+    WalkDir::new(rig.service.home().join("sessions"))
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+        .count()
 }
 
 async fn an_image_is_sent(transport: Transport) {
@@ -425,69 +278,17 @@ async fn an_image_is_sent(transport: Transport) {
         b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
     let rig = Rig::new(transport, counting);
     let image = rig.launch.project.join("a, b.gif");
-    std::fs::write(&image, ONE_PIXEL).unwrap();
+    fs::write(&image, ONE_PIXEL).unwrap();
+    let message = Message {
+        text: "like this".into(),
+        images: vec![image],
+    };
     let mut conversation = rig.conversation();
     conversation.prepare(&options()).await;
-    conversation
-        .turn(
-            &options(),
-            Message {
-                text: "like this".into(),
-                images: vec![image],
-            },
-            drop,
-        )
-        .await
-        .unwrap();
-    assert_eq!(
-        rig.last_request().history().matches("data:image/").count(),
-        1
-    );
-    assert!(rig.last_request().prompt().ends_with("like this"));
-}
+    let turn = Turn::run(&mut conversation, &options(), message).await;
+    assert_eq!(turn.answer(), "answer 0");
 
-async fn the_catalog_and_status_come_from_codex(transport: Transport) {
-    let mut rig = Rig::new(transport, counting);
-    let status = rig.codex.status(&rig.launch).await.unwrap();
-    assert_eq!(
-        (status.sign_in, status.provider, status.not_warm),
-        (SignIn::ChatGpt, None, None)
-    );
-    assert!(status.version.parse::<semver::Version>().unwrap() >= MINIMUM_VERSION);
-
-    let catalog = rig.codex.catalog(&rig.launch).await.unwrap();
-    assert!(
-        !catalog.open
-            && catalog
-                .models
-                .iter()
-                .all(|model| model.efforts.contains(&"low".to_owned().into()))
-    );
-    let chosen = catalog.models.last().unwrap().id.clone();
-    rig.write_home(
-        "config.toml",
-        &format!("model = '{chosen}'\nservice_tier = 'fast'\ndeveloper_instructions = 'Rhyme.'"),
-    );
-    for (fast_mode, model) in [(true, &catalog.models[0].id), (false, &chosen)] {
-        rig.launch.fast_mode = fast_mode;
-        rig.answer("hello").await;
-        let request = rig.last_request();
-        assert_eq!(
-            (
-                &request.model,
-                &request.tier,
-                request.history().contains("Rhyme.")
-            ),
-            (model, &None, !fast_mode)
-        );
-        assert_eq!(
-            rig.codex
-                .catalog(&rig.launch)
-                .await
-                .unwrap()
-                .default
-                .as_ref(),
-            Some(model)
-        );
-    }
+    let request = rig.last_request();
+    assert_eq!(request.history().matches("data:image/").count(), 1);
+    assert!(request.prompt().ends_with("like this"));
 }

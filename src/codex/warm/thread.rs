@@ -1,324 +1,290 @@
 //! One conversation's thread on the app server.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::pin::pin;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::runtime::Handle;
-use tokio::time::{sleep, timeout};
+use tokio::sync::mpsc;
+use tokio::time::sleep;
 
-use super::{Server, rules_file};
-use crate::codex::process::PATIENCE;
-use crate::codex::progress::Progress;
-use crate::codex::rpc::{Answer, TOO_LONG};
+use super::obstacle::rules_file;
+use super::server::WarmServer;
+use super::turn_state::{TurnState, close_thread};
+use crate::codex::error::{Error, TurnError};
+use crate::codex::launch::Launch;
+use crate::codex::protocol::events::TurnEvent;
+use crate::codex::protocol::notifications::Notification;
+use crate::codex::protocol::threads::{
+    ApprovalPolicy, EndCommands, PermissionProfile, SandboxMode, StartThread, StartTurn,
+    ThreadConfig, TurnInput,
+};
 use crate::codex::scratch::Scratch;
 use crate::codex::setup::Setup;
-use crate::codex::{Error, Launch, Options, Reply, Usage, WebSearch};
+use crate::codex::tracker::{EventHandler, TurnTracker};
+use crate::codex::turn::{Message, Options, Reply, Usage};
+use crate::settings::WebSearch;
 
 /// A healthy server accepts a turn within milliseconds.
-const ACCEPT_LIMIT: Duration = Duration::from_secs(5);
-/// Commands that the model left running would otherwise last as long as the server.
-const END_COMMANDS: &str = "thread/backgroundTerminals/clean";
+const ACCEPT_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub enum Outcome {
-    /// The model may have been asked, so asking again could cost twice.
-    Ran(Result<Reply, Error>),
-    NotStarted(String),
-}
-
-/// Dropping it interrupts its turn and frees it on the server.
-pub struct Thread {
-    server: Weak<Server>,
+/// A thread that the server has confirmed to be read-only. Dropping it interrupts its turn and
+/// frees it on the server.
+pub struct WarmThread {
+    server: Weak<WarmServer>,
+    /// Where to close the thread, which may be dropped outside any runtime.
     runtime: Handle,
     id: String,
     web_search: WebSearch,
-    /// The rules file that it may not read, which keeps every rule from taking a command out of the sandbox.
-    denied: Option<PathBuf>,
+    /// The rules file that the thread may not read. That keeps every rule from taking a command out
+    /// of the sandbox.
+    denied_file: Option<PathBuf>,
     /// Named in each turn that names no other, as the last turn's model would stick.
     default_model: Option<String>,
     /// The options of the last turn that completed.
-    last: Option<Options>,
-    total: Usage,
-    turn: Turn,
+    last_options: Option<Options>,
+    total_usage: Usage,
+    turn: TurnState,
 }
 
-#[derive(Default)]
-enum Turn {
-    #[default]
-    None,
-    Requested(Answer),
-    Running(Value),
-}
-
-impl Thread {
+impl WarmThread {
     pub(super) async fn open(
-        server: &Arc<Server>,
+        server: &Arc<WarmServer>,
         launch: &Launch,
         options: &Options,
     ) -> Result<Self, Error> {
-        let (web_search, default_model) = (
-            options.web_search(launch),
-            server.setup.default_model(launch),
-        );
-        let mut config = json!({"web_search": web_search.name(), "service_tier": options.tier()});
-
-        config["model_reasoning_effort"] = json!(options.effort);
-
-        // Under a name that a config could know, its own entries would be merged into the profile.
-        let (denied, profile) = (rules_file(&server.setup), server.scratch.name());
-        if let Some(file) = &denied {
-            config["permissions"] = json!({&profile: {"filesystem": {":root": "read", file.to_string_lossy(): "deny"}}});
+        let default_model = server.setup.default_model(launch);
+        let denied_file = rules_file(&server.setup);
+        let model = options.model.as_deref().or(default_model.as_deref());
+        let mut call = start_thread_call(&server.setup, launch, options, model);
+        if let Some(file) = &denied_file {
+            // Under a name that a config could know, its own entries would be merged into the
+            // profile.
+            deny_file(&mut call, file, server.config.scratch.name());
         }
-        let parameters = json!({
-            "cwd": launch.project.to_string_lossy(),
-            "sandbox": denied.is_none().then_some("read-only"),
-            "permissions": denied.is_some().then_some(&profile),
-            "approvalPolicy": "never",
-            "ephemeral": launch.ephemeral,
-            "model": options.model.as_ref().or(default_model.as_ref()),
-            "baseInstructions": launch.is_lean().then_some(&launch.instructions),
-            "developerInstructions": launch.skips_user_config(&server.setup).then_some(""),
-            "config": config,
-        });
-        let opened = server.rpc.call("thread/start", parameters).await?;
-        let id = opened["thread"]["id"]
-            .as_str()
-            .ok_or_else(|| Error::Protocol("no thread.".into()))?;
+        let started = server.client.call(&call).await?;
+        let is_confined =
+            call.permissions.is_none() || started.active_permission_profile.id == call.permissions;
+        let is_safe = started.is_read_only() && is_confined;
+        let Some(id) = started.thread.id else {
+            return Err(Error::Protocol("no thread.".into()));
+        };
+        // It is made even if it is not safe, so that dropping it frees it on the server.
         let thread = Self {
             server: Arc::downgrade(server),
             runtime: Handle::current(),
-            id: id.into(),
-            web_search,
-            denied,
+            id,
+            web_search: options.web_search(launch),
+            denied_file,
             default_model,
-            last: None,
-            total: Usage::default(),
-            turn: Turn::None,
+            last_options: None,
+            total_usage: Usage::default(),
+            turn: TurnState::Idle,
         };
-        let sandbox = &opened["sandbox"];
-        let is_read_only = sandbox["type"] == "readOnly" && sandbox["networkAccess"] != true;
-        let is_confined =
-            thread.denied.is_none() || opened["activePermissionProfile"]["id"] == profile;
-        if !is_read_only || !is_confined || opened["approvalPolicy"] != "never" {
-            return Err(Error::Protocol(
-                "it did not confirm a read-only thread.".into(),
-            ));
+        if !is_safe {
+            let problem = "it did not confirm a read-only thread.";
+            return Err(Error::Protocol(problem.into()));
         }
         Ok(thread)
     }
 
+    /// Whether a turn has completed on it.
     pub fn has_history(&self) -> bool {
-        self.last.is_some()
+        self.last_options.is_some()
     }
 
+    /// Whether the temporary files of its server have vanished.
+    pub fn has_lost_files(&self) -> bool {
+        let server = self.server.upgrade();
+        server.is_some_and(|server| !server.config.scratch.is_intact())
+    }
+
+    /// Whether it can run a turn with these options, as safely and cheaply as a new thread.
     pub fn suits(&self, setup: &Arc<Setup>, launch: &Launch, options: &Options) -> bool {
-        let family = |options| setup.models.families.get(self.model(options)?);
-        self.web_search == options.web_search(launch)
-            && self.denied == rules_file(setup)
-            && self
-                .last
-                .as_ref()
-                .is_none_or(|last| family(last) == family(options))
-            && self
-                .server
-                .upgrade()
-                .is_some_and(|server| server.suits(setup))
+        let Some(server) = self.server.upgrade() else {
+            return false;
+        };
+        let keeps_family = match &self.last_options {
+            Some(last) => {
+                let models = &setup.models;
+                models.are_one_family(self.model(last), self.model(options))
+            }
+            None => true,
+        };
+        keeps_family
+            && self.web_search == options.web_search(launch)
+            && self.denied_file == rules_file(setup)
+            && server.suits(setup)
     }
 
-    fn model<'a>(&'a self, options: &'a Options) -> Option<&'a String> {
-        options.model.as_ref().or(self.default_model.as_ref())
-    }
-
+    /// Runs a turn. A thread whose turn fails must be dropped, which interrupts that turn.
     pub async fn run(
         &mut self,
         options: &Options,
-        images: &[PathBuf],
-        mut progress: Progress<'_>,
-    ) -> Outcome {
+        message: &Message,
+        on_event: &mut EventHandler<'_>,
+    ) -> Result<Reply, TurnError> {
         let Some(server) = self.server.upgrade() else {
-            return Outcome::NotStarted(Error::Unresponsive.to_string());
+            return Err(TurnError::NotStarted(Error::Unresponsive));
         };
-        let (parameters, _scratch) =
-            match self.parameters(&server, options, images, progress.prompt) {
-                Ok(prepared) => prepared,
-                Err(error) => return Outcome::Ran(Err(error)),
-            };
-        let mut notifications = server.rpc.listen(&self.id);
-        self.turn = Turn::Requested(server.rpc.send("turn/start", parameters));
-        let (before, mut has_started) = (self.total, false);
-        let mut limit = std::pin::pin!(sleep(ACCEPT_LIMIT));
-        let error = loop {
-            let is_requested = matches!(self.turn, Turn::Requested(_));
+        let mut tracker = TurnTracker::new(&message.text, self.total_usage, on_event);
+        let notifications = server.client.listen(&self.id);
+        // The copies must last until the turn ends.
+        let _images = self
+            .send_turn(&server, options, message)
+            .map_err(TurnError::Failed)?;
+        let reply = self
+            .follow_turn(&server, notifications, &mut tracker)
+            .await?;
+
+        self.total_usage = tracker.total_usage();
+        self.last_options = Some(options.clone());
+        let thread_id = &self.id;
+        server.client.send(&EndCommands { thread_id });
+        Ok(reply)
+    }
+
+    fn model<'a>(&'a self, options: &'a Options) -> Option<&'a str> {
+        options.model.as_deref().or(self.default_model.as_deref())
+    }
+
+    /// Sends `turn/start`, and gives the folder with the copies of the message's images, if any.
+    fn send_turn(
+        &mut self,
+        server: &WarmServer,
+        options: &Options,
+        message: &Message,
+    ) -> Result<Option<Scratch>, Error> {
+        let mut input = Vec::new();
+        let mut images = None;
+        if !message.images.is_empty() {
+            let scratch = images.insert(Scratch::new(&server.setup.cli.program)?);
+            for image in &message.images {
+                let path = scratch.copy_image(image)?.to_string_lossy().into();
+                input.push(TurnInput::LocalImage { path });
+            }
+        }
+        let text = &message.text;
+        input.push(TurnInput::Text { text });
+        let call = StartTurn {
+            thread_id: &self.id,
+            input,
+            model: self.model(options),
+            effort: options.effort.name(),
+            service_tier: options.tier(),
+            output_schema: options.schema.map(parse_schema).transpose()?,
+        };
+        self.turn = TurnState::Requested(server.client.send(&call));
+        Ok(images)
+    }
+
+    /// Hands the turn's notifications to `tracker` until the turn ends.
+    async fn follow_turn(
+        &mut self,
+        server: &WarmServer,
+        mut notifications: mpsc::Receiver<Notification>,
+        tracker: &mut TurnTracker<'_>,
+    ) -> Result<Reply, TurnError> {
+        let mut accept_timeout = pin!(sleep(ACCEPT_TIMEOUT));
+        loop {
             tokio::select! {
                 biased;
-                accepted = self.turn.accepted(), if is_requested => match accepted {
-                    Some(Ok(())) => has_started = true,
-                    Some(Err(refusal)) => break refusal,
-                    None => {}
-                },
-                notification = notifications.recv() => {
-                    let Some(notification) = notification else { break server.rpc.end() };
-                    has_started |= notification["method"] == "turn/started";
-                    match self.read(&notification, &mut progress) {
-                        Ok(false) => {}
-                        Ok(true) => {
-                            self.last = Some(options.clone());
-                            server.rpc.send(END_COMMANDS, json!({"threadId": self.id}));
-                            return Outcome::Ran(Ok(progress.finish(self.total.combine(before, u64::saturating_sub))));
-                        }
-                        Err(error) => return Outcome::Ran(Err(error)),
+                response = self.turn.await_response(), if self.turn.is_requested() => {
+                    response.map_err(|refusal| tracker.cut_short(refusal))?;
+                    if self.turn.is_running() {
+                        tracker.mark_started();
                     }
                 }
-                () = &mut limit, if !has_started => break server.rpc.stop(),
-            }
-        };
-        if has_started {
-            Outcome::Ran(Err(error))
-        } else {
-            Outcome::NotStarted(error.to_string())
-        }
-    }
-
-    fn parameters(
-        &self,
-        server: &Server,
-        options: &Options,
-        images: &[PathBuf],
-        prompt: &str,
-    ) -> Result<(Value, Option<Scratch>), Error> {
-        let mut input = Vec::new();
-        let mut scratch = (!images.is_empty())
-            .then(|| Scratch::new(&server.setup.program))
-            .transpose()?;
-        if let Some(scratch) = &mut scratch {
-            for image in images {
-                input.push(json!({"type": "localImage", "path": scratch.copy_image(image)?.to_string_lossy()}));
-            }
-        }
-        input.push(json!({"type": "text", "text": prompt}));
-        let schema = options
-            .schema
-            .map(serde_json::from_str::<Value>)
-            .transpose();
-        let parameters = json!({
-            "threadId": self.id,
-            "input": input,
-            "model": self.model(options),
-            "effort": options.effort,
-            "serviceTier": options.tier(),
-            "outputSchema": schema.map_err(|error| Error::Failed(format!("the schema is not JSON: {error}.")))?,
-        });
-        Ok((parameters, scratch))
-    }
-
-    /// Whether the turn has completed. Skips whatever it does not know.
-    fn read(&mut self, notification: &Value, progress: &mut Progress) -> Result<bool, Error> {
-        let parameters = &notification["params"];
-        let text = |pointer| {
-            parameters
-                .pointer(pointer)
-                .and_then(Value::as_str)
-                .unwrap_or_default()
-        };
-        let error = |message, details| format!("{} {}", text(message), text(details));
-        match (
-            notification["method"].as_str().unwrap_or_default(),
-            text("/item/type"),
-        ) {
-            ("item/started", "commandExecution") => progress.command(text("/item/command")),
-            ("item/started" | "item/completed", "webSearch") => {
-                progress.web_search(text("/item/query"))
-            }
-            ("item/completed", "reasoning") => {
-                let parts = parameters["item"]["summary"]
-                    .as_array()
-                    .into_iter()
-                    .flatten();
-                progress.reasoning(
-                    &parts
-                        .filter_map(Value::as_str)
-                        .collect::<Vec<_>>()
-                        .join("\n"),
-                );
-            }
-            ("item/started", "agentMessage") => progress.message_started(text("/item/phase")),
-            ("item/agentMessage/delta", _) => progress.delta(text("/delta"))?,
-            ("item/completed", "agentMessage") => {
-                progress.message(text("/item/phase"), text("/item/text"))
-            }
-            ("error", _) if parameters["willRetry"] == true => {
-                progress.retrying(&error("/error/message", "/error/additionalDetails"))?;
-            }
-            ("thread/tokenUsage/updated", _) => {
-                let names = [
-                    "inputTokens",
-                    "cachedInputTokens",
-                    "outputTokens",
-                    "reasoningOutputTokens",
-                ];
-                self.total = Usage::read(&parameters["tokenUsage"]["total"], names);
-            }
-            (TOO_LONG, _) => return Err(Error::LineTooLong),
-            ("turn/completed", _) => {
-                self.turn = Turn::None;
-                return match text("/turn/status") {
-                    "completed" => Ok(true),
-                    "interrupted" => Err(Error::Failed("the turn was interrupted.".into())),
-                    _ => Err(Error::from_failure(&error(
-                        "/turn/error/message",
-                        "/turn/error/additionalDetails",
-                    ))),
-                };
-            }
-            _ => {}
-        }
-        Ok(false)
-    }
-}
-
-impl Turn {
-    /// Waits for the answer to `turn/start`. `None` means that there will be none. Safe to cancel.
-    async fn accepted(&mut self) -> Option<Result<(), Error>> {
-        let Self::Requested(answer) = self else {
-            return None;
-        };
-        let answer = answer.await.ok();
-        *self = match &answer {
-            Some(Ok(started)) => Self::Running(started["turn"]["id"].clone()),
-            _ => Self::None,
-        };
-        Some(answer?.map(drop))
-    }
-}
-
-impl Drop for Thread {
-    fn drop(&mut self) {
-        let (server, id, mut turn) = (
-            self.server.clone(),
-            self.id.clone(),
-            std::mem::take(&mut self.turn),
-        );
-        // The task holds the server only while it writes, so that it never keeps a stopped one alive.
-        let call = async move |method, parameters| {
-            let answer = server.upgrade()?.rpc.send(method, parameters);
-            timeout(PATIENCE, answer).await.ok()?.ok()
-        };
-        self.runtime.spawn(async move {
-            turn.accepted().await;
-            if let Turn::Running(turn) = turn {
-                // For a moment after accepting a turn, the server denies that one is running.
-                let (interrupt, start) = (json!({"threadId": id, "turnId": turn}), Instant::now());
-                while matches!(
-                    call("turn/interrupt", interrupt.clone()).await,
-                    Some(Err(_))
-                ) && start.elapsed() < PATIENCE
-                {
-                    sleep(Duration::from_millis(20) + start.elapsed() / 4).await;
+                notification = notifications.recv() => {
+                    let Some(notification) = notification else {
+                        return Err(tracker.cut_short(server.client.end_error()));
+                    };
+                    match self.handle(notification, tracker) {
+                        Ok(None) => {}
+                        Ok(Some(reply)) => return Ok(reply),
+                        Err(error) => return Err(tracker.failed(error, &server.config.scratch)),
+                    }
+                }
+                () = &mut accept_timeout, if !tracker.has_started() => {
+                    // Stopped, the server cannot start the turn after it has run elsewhere.
+                    server.client.stop();
+                    return Err(TurnError::NotStarted(Error::Unresponsive));
                 }
             }
-            call(END_COMMANDS, json!({"threadId": id})).await;
-            call("thread/unsubscribe", json!({"threadId": id})).await;
-        });
+        }
     }
+
+    fn handle(
+        &mut self,
+        notification: Notification,
+        tracker: &mut TurnTracker<'_>,
+    ) -> Result<Option<Reply>, Error> {
+        let Some(event) = notification.into_turn_event() else {
+            return Ok(None);
+        };
+        if matches!(event, TurnEvent::Ended(_)) {
+            self.turn = TurnState::Idle;
+        }
+        tracker.handle(event)
+    }
+}
+
+impl Drop for WarmThread {
+    fn drop(&mut self) {
+        let turn = mem::take(&mut self.turn);
+        let closing = close_thread(self.server.clone(), self.id.clone(), turn);
+        self.runtime.spawn(closing);
+    }
+}
+
+/// The call that opens a thread in Codex's own read-only sandbox.
+fn start_thread_call<'a>(
+    setup: &Setup,
+    launch: &'a Launch,
+    options: &'a Options,
+    model: Option<&'a str>,
+) -> StartThread<'a> {
+    let mut call = StartThread {
+        cwd: launch.project.to_string_lossy().into(),
+        sandbox: Some(SandboxMode::ReadOnly),
+        permissions: None,
+        approval_policy: ApprovalPolicy::Never,
+        ephemeral: launch.ephemeral,
+        model,
+        base_instructions: None,
+        developer_instructions: None,
+        config: ThreadConfig {
+            web_search: options.web_search(launch).name(),
+            service_tier: options.tier(),
+            model_reasoning_effort: options.effort.name(),
+            permissions: BTreeMap::new(),
+        },
+    };
+    if launch.is_lean() {
+        call.base_instructions = Some(&launch.instructions);
+    }
+    // The app server cannot skip the user's config, so its instructions are blanked.
+    if setup.skips_user_config(launch) {
+        call.developer_instructions = Some("");
+    }
+    call
+}
+
+/// Replaces the call's sandbox with a read-only profile that also denies `file`.
+fn deny_file(call: &mut StartThread<'_>, file: &Path, profile_name: String) {
+    let profile = PermissionProfile::read_all_but(file.to_string_lossy().into());
+    call.config
+        .permissions
+        .insert(profile_name.clone(), profile);
+    call.permissions = Some(profile_name);
+    call.sandbox = None;
+}
+
+fn parse_schema(schema: &str) -> Result<Value, Error> {
+    serde_json::from_str(schema)
+        .map_err(|error| Error::Failed(format!("the schema is not JSON: {error}.")))
 }
