@@ -1,120 +1,159 @@
-//! No process outlives its owner. This test program plays each process, so that the tests also run on Windows.
+//! No process outlives its owner. This test program plays each process, so that the tests also run
+//! on Windows.
+//!
+//! Each process connects to its test, which takes the end of that connection for the end of the
+//! process. What else it does depends on its role:
+//!
+//! | Role | What it does |
+//! |---|---|
+//! | `owner` | Starts a `launcher` as a tree, and waits. |
+//! | `launcher` | Starts a `leaf`, and waits. |
+//! | `deserter` | Starts a `leaf`, and ends. |
+//! | `leaf` | Waits. |
 
 use std::io::{ErrorKind, Read};
 use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;
 use std::time::Duration;
+use std::{env, thread};
 
 use godex::codex::locate::spawn;
 use tokio::process::Command;
+use tokio::runtime::Runtime;
+
+const END_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[tokio::test]
 async fn dropping_a_tree_kills_grandchildren() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let tree = spawn(player("launcher", &address(&listener))).unwrap();
-    let processes = accept(&listener, 2);
+    let watcher = Watcher::new();
+    let tree = spawn(watcher.player("launcher")).unwrap();
+    let processes = watcher.accept(2);
     drop(tree);
-    assert_all_end(processes);
+    assert_all_end(&processes);
 }
 
 #[tokio::test]
 async fn what_a_finished_process_left_behind_is_killed_too() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let tree = spawn(player("deserter", &address(&listener))).unwrap();
-    let mut processes = accept(&listener, 2);
-    assert_all_end(vec![processes.remove(0)]);
-    assert!(is_running(&processes[0]));
+    let watcher = Watcher::new();
+    let tree = spawn(watcher.player("deserter")).unwrap();
+    let deserter = watcher.accept(1);
+    let leaf = watcher.accept(1);
+    assert_all_end(&deserter);
+    assert_all_run(&leaf);
     drop(tree);
-    assert_all_end(processes);
+    assert_all_end(&leaf);
 }
 
 #[tokio::test]
 async fn killing_the_owner_kills_the_tree() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let mut owner = player("owner", &address(&listener)).spawn().unwrap();
-    let processes = accept(&listener, 3);
+    let watcher = Watcher::new();
+    let mut owner = watcher.player("owner").spawn().unwrap();
+    let processes = watcher.accept(3);
     owner.kill().await.unwrap();
-    assert_all_end(processes);
+    assert_all_end(&processes);
 }
 
 #[test]
 fn a_tree_outlives_the_thread_that_started_it() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let start =
-        || runtime.block_on(async { spawn(player("launcher", &address(&listener))).unwrap() });
-    let _tree = std::thread::scope(|scope| scope.spawn(start).join().unwrap());
-    assert!(accept(&listener, 2).iter().all(is_running));
+    let watcher = Watcher::new();
+    let command = watcher.player("launcher");
+    let runtime = Runtime::new().unwrap();
+    let handle = runtime.handle().clone();
+    let starter = thread::spawn(move || handle.block_on(async { spawn(command).unwrap() }));
+    let _tree = starter.join().unwrap();
+    assert_all_run(&watcher.accept(2));
 }
 
 #[tokio::test]
-async fn the_exit_status_and_a_missing_program_are_reported() {
-    let mut command = Command::new(std::env::current_exe().unwrap());
+async fn the_exit_status_is_reported() {
+    let mut command = Command::new(env::current_exe().unwrap());
     command.arg("--no-such-option").stderr(Stdio::null());
-    assert_eq!(
-        spawn(command).unwrap().wait().await.unwrap().code(),
-        Some(101)
-    );
-    assert_eq!(
-        spawn(Command::new("no-such-program")).unwrap_err().kind(),
-        ErrorKind::NotFound
-    );
+    let status = spawn(command).unwrap().wait().await.unwrap();
+    assert_eq!(status.code(), Some(101));
 }
 
-/// Connects to the test, which takes the connection's end for the process's, and starts the next process.
+#[tokio::test]
+async fn a_missing_program_is_reported() {
+    let error = spawn(Command::new("no-such-program")).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::NotFound);
+}
+
 #[tokio::test]
 #[ignore = "the other tests run it as a child process"]
 async fn play() {
-    let (Ok(role), Ok(address)) = (std::env::var("ROLE"), std::env::var("ADDRESS")) else {
+    let Ok(role) = env::var("ROLE") else {
         return;
     };
-    let mut connection = TcpStream::connect(&address).unwrap();
-    let _tree = (role == "owner").then(|| spawn(player("launcher", &address)).unwrap());
-    let _child = matches!(&*role, "launcher" | "deserter")
-        .then(|| player("leaf", &address).spawn().unwrap());
-    if role != "deserter" {
-        let _ = connection.read(&mut [0]);
+    let address = env::var("ADDRESS").unwrap();
+    let connection = TcpStream::connect(&address).unwrap();
+    match role.as_str() {
+        "owner" => {
+            let _tree = spawn(player("launcher", &address)).unwrap();
+            wait_for_end(connection);
+        }
+        "launcher" => {
+            let _leaf = player("leaf", &address).spawn().unwrap();
+            wait_for_end(connection);
+        }
+        "deserter" => {
+            let _leaf = player("leaf", &address).spawn().unwrap();
+        }
+        _ => wait_for_end(connection),
     }
 }
 
+/// Nothing is ever sent, so a read returns only when the connection ends, well or badly.
+fn wait_for_end(mut connection: TcpStream) {
+    let _ = connection.read(&mut [0]);
+}
+
 fn player(role: &str, address: &str) -> Command {
-    let mut command = Command::new(std::env::current_exe().unwrap());
+    let mut command = Command::new(env::current_exe().unwrap());
     command
         .args(["--ignored", "--exact", "tree::play"])
         .env("ROLE", role)
-        .env("ADDRESS", address);
-    command.stdout(Stdio::null());
+        .env("ADDRESS", address)
+        .stdout(Stdio::null());
     command
 }
 
-fn address(listener: &TcpListener) -> String {
-    listener.local_addr().unwrap().to_string()
+/// The port that a test's processes connect to.
+struct Watcher(TcpListener);
+
+impl Watcher {
+    fn new() -> Self {
+        Self(TcpListener::bind("127.0.0.1:0").unwrap())
+    }
+
+    fn player(&self, role: &str) -> Command {
+        player(role, &self.0.local_addr().unwrap().to_string())
+    }
+
+    /// Waits for the next `count` processes.
+    fn accept(&self, count: usize) -> Vec<TcpStream> {
+        self.0.incoming().take(count).map(Result::unwrap).collect()
+    }
 }
 
-fn accept(listener: &TcpListener, count: usize) -> Vec<TcpStream> {
-    listener
-        .incoming()
-        .take(count)
-        .map(Result::unwrap)
-        .collect()
+#[track_caller]
+fn assert_all_run(processes: &[TcpStream]) {
+    for process in processes {
+        let has_ended = ends_within(process, Duration::from_millis(200));
+        assert!(!has_ended, "a process has ended");
+    }
 }
 
-fn is_running(process: &TcpStream) -> bool {
-    !ends_within(process, Duration::from_millis(200))
+#[track_caller]
+fn assert_all_end(processes: &[TcpStream]) {
+    for process in processes {
+        assert!(ends_within(process, END_TIMEOUT), "a process lives on");
+    }
 }
 
-fn assert_all_end(processes: Vec<TcpStream>) {
-    assert!(
-        processes
-            .iter()
-            .all(|process| ends_within(process, Duration::from_secs(30))),
-        "a process lives on"
-    );
-}
-
-fn ends_within(mut process: &TcpStream, patience: Duration) -> bool {
-    process.set_read_timeout(Some(patience)).unwrap();
-    !process
-        .read(&mut [0])
-        .is_err_and(|error| matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut))
+fn ends_within(mut process: &TcpStream, timeout: Duration) -> bool {
+    process.set_read_timeout(Some(timeout)).unwrap();
+    match process.read(&mut [0]) {
+        Ok(size) => size == 0,
+Err(error) => !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut),
+    }
 }
