@@ -133,7 +133,7 @@ async fn check_config(transport: Transport, config: &str) {
     check(rig).await;
 }
 
-/// Prepares a conversation, writes a file, and then tries to write in that and a new conversation.
+/// Prepares a conversation and makes a change. Neither that nor a new conversation may write.
 async fn check_change_while_typing(transport: Transport, change: fn(&Rig)) {
     let mut rig = Rig::new(transport, writer);
     rig.launch.fast_mode = false;

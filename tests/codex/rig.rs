@@ -175,7 +175,7 @@ impl Turn {
         notices
     }
 
-    /// Asserts that a warm turn said once why it used `codex exec`, and that any other said nothing.
+    /// Asserts that a warm turn said once why it used `codex exec`, and any other nothing.
     #[cfg(unix)]
     #[track_caller]
     pub fn assert_fell_back(&self, transport: Transport, reason: &str) {

@@ -102,9 +102,9 @@ async fn play() {
     }
 }
 
-/// Nothing is ever sent, so a read returns only when the connection ends, well or badly.
+/// Nothing is ever sent, so a read fails when the connection ends, and not before.
 fn wait_for_end(mut connection: TcpStream) {
-    let _ = connection.read(&mut [0]);
+    connection.read_exact(&mut [0]).unwrap_err();
 }
 
 fn player(role: &str, address: &str) -> Command {
@@ -152,8 +152,7 @@ fn assert_all_end(processes: &[TcpStream]) {
 
 fn ends_within(mut process: &TcpStream, timeout: Duration) -> bool {
     process.set_read_timeout(Some(timeout)).unwrap();
-    match process.read(&mut [0]) {
-        Ok(size) => size == 0,
-Err(error) => !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut),
-    }
+    // Unlike `read`, this goes on waiting when the SIGCHLD of another process interrupts it.
+    let error = process.read_exact(&mut [0]).unwrap_err();
+    !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)
 }

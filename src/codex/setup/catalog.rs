@@ -32,7 +32,7 @@ pub struct Model {
 pub struct KnownModels {
     /// The models that this user can choose, in Codex's order of preference.
     pub listed: Vec<Model>,
-    /// The whole catalog for `model_catalog_json`, without the agent's instructions and extra tools.
+    /// The catalog for `model_catalog_json`, without the agent's instructions and extra tools.
     pub lean_catalog: Option<String>,
     /// Each model's `comp_hash`.
     families: HashMap<String, Value>,
