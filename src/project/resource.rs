@@ -1,79 +1,105 @@
-//! Reads the text format that `.tscn`, `.tres` and `project.godot` share. Values stay text until asked for.
+//! Reads the text format that `.tscn`, `.tres` and `project.godot` share. Values stay text until
+//! they are asked for.
+
+use std::iter::Peekable;
 
 /// `[tag attribute=value ...]` and the `key = value` lines under it.
-pub struct Section<'a> {
+pub struct ResourceSection<'a> {
     pub tag: &'a str,
-    attributes: Vec<(&'a str, &'a str)>,
-    pub properties: Vec<(&'a str, &'a str)>,
+    attributes: Vec<KeyValue<'a>>,
+    pub properties: Vec<KeyValue<'a>>,
 }
 
-pub fn sections(text: &str) -> impl Iterator<Item = Section<'_>> {
-    let is_content = |entry: &&str| !entry.is_empty();
-    let mut entries = split(text, b'\n')
-        .map(str::trim)
-        .filter(is_content)
-        .peekable();
-    std::iter::from_fn(move || {
-        let header = entries.find_map(|entry| entry.strip_prefix('[')?.strip_suffix(']'))?;
+/// An attribute, a property or an entry of a dictionary. Both parts are as written.
+#[derive(Clone, Copy)]
+pub struct KeyValue<'a> {
+    pub key: &'a str,
+    pub value: &'a str,
+}
+
+pub fn sections(text: &str) -> impl Iterator<Item = ResourceSection<'_>> {
+    SectionReader {
+        lines: split(text, b'\n').peekable(),
+    }
+}
+
+struct SectionReader<'a> {
+    /// A value may hold line ends, so one of these may span several lines of the file.
+    lines: Peekable<Splitter<'a>>,
+}
+
+impl<'a> Iterator for SectionReader<'a> {
+    type Item = ResourceSection<'a>;
+
+    fn next(&mut self) -> Option<ResourceSection<'a>> {
+        let header = self
+            .lines
+            .find_map(|line| line.strip_prefix('[')?.strip_suffix(']'))?;
         let (tag, attributes) = header.split_once(' ').unwrap_or((header, ""));
-        // Some versions of Godot write `groups= [...]`.
-        let mut words = split(attributes, b' ').filter(is_content);
-        let attributes = std::iter::from_fn(|| {
-            let (key, value) = words.find_map(|word| word.split_once('='))?;
-            Some((
-                key,
-                if value.is_empty() {
-                    words.next()?
-                } else {
-                    value
-                },
-            ))
-        });
-        let lines = std::iter::from_fn(|| entries.next_if(|entry| !entry.starts_with('[')));
-        let properties = lines.filter_map(|line| pair(line, b'=')).collect();
-        Some(Section {
+        let mut properties = Vec::new();
+        while let Some(line) = self.lines.next_if(|line| !line.starts_with('[')) {
+            if let Some(property) = key_value(line, b'=') {
+                properties.push(property);
+            }
+        }
+        Some(ResourceSection {
             tag,
-            attributes: attributes.collect(),
+            attributes: read_attributes(attributes),
             properties,
         })
-    })
+    }
 }
 
-impl<'a> Section<'a> {
-    pub fn raw_attribute(&self, key: &str) -> Option<&'a str> {
-        self.attributes
-            .iter()
-            .find(|(name, _)| *name == key)
-            .map(|(_, value)| *value)
+fn read_attributes(text: &str) -> Vec<KeyValue<'_>> {
+    let mut attributes = Vec::new();
+    let mut words = split(text, b' ');
+    while let Some(word) = words.next() {
+        let Some((key, value)) = word.split_once('=') else {
+            continue;
+        };
+        if !value.is_empty() {
+            attributes.push(KeyValue { key, value });
+        } else if let Some(value) = words.next() {
+            // Some versions of Godot write `groups= [...]`.
+            attributes.push(KeyValue { key, value });
+        }
     }
+    attributes
+}
 
+impl<'a> ResourceSection<'a> {
+    /// An attribute without its quotes.
     pub fn attribute(&self, key: &str) -> Option<String> {
         self.raw_attribute(key).map(unquote)
     }
 
-    pub fn property(&self, key: &str) -> Option<&'a str> {
-        self.properties
-            .iter()
-            .find(|(name, _)| *name == key)
-            .map(|(_, value)| *value)
+    /// An attribute as written.
+    pub fn raw_attribute(&self, key: &str) -> Option<&'a str> {
+        value_of(&self.attributes, key)
     }
+
+    /// A property as written.
+    pub fn property(&self, key: &str) -> Option<&'a str> {
+        value_of(&self.properties, key)
+    }
+}
+
+fn value_of<'a>(pairs: &[KeyValue<'a>], key: &str) -> Option<&'a str> {
+    let pair = pairs.iter().find(|pair| pair.key == key)?;
+    Some(pair.value)
 }
 
 /// The items of `[a, b]`, `{a: b}` or `Call(a, b)`.
 pub fn items(value: &str) -> impl Iterator<Item = &str> {
-    let inner = value
+    let inside = value
         .split_once(['[', '{', '('])
         .and_then(|(_, rest)| rest.strip_suffix([']', '}', ')']));
-    split(inner.unwrap_or(""), b',')
-        .map(str::trim)
-        .filter(|item| !item.is_empty())
+    split(inside.unwrap_or(""), b',')
 }
 
-/// The keys and values of a dictionary.
-pub fn entries(value: &str) -> impl Iterator<Item = (String, &str)> {
-    items(value)
-        .filter_map(|item| pair(item, b':'))
-        .map(|(key, value)| (unquote(key), value))
+/// The entries of a dictionary.
+pub fn entries(value: &str) -> impl Iterator<Item = KeyValue<'_>> {
+    items(value).filter_map(|item| key_value(item, b':'))
 }
 
 /// The text of `"a"` or `&"a"`. Any other value is returned as it is.
@@ -81,43 +107,85 @@ pub fn unquote(value: &str) -> String {
     let Some(quoted) = value.trim_start_matches('&').strip_prefix('"') else {
         return value.to_owned();
     };
-    let mut characters = quoted.strip_suffix('"').unwrap_or(quoted).chars();
-    let unescaped = std::iter::from_fn(|| match characters.next()? {
-        '\\' => characters.next().map(|escaped| match escaped {
-            'n' => '\n',
-            't' => '\t',
-            other => other,
-        }),
-        other => Some(other),
-    });
-    unescaped.collect()
-}
-
-fn pair(text: &str, separator: u8) -> Option<(&str, &str)> {
-    let key = split(text, separator).next()?;
-    Some((key.trim(), text.get(key.len() + 1..)?.trim()))
-}
-
-/// Splits at each `separator` outside strings and brackets, and drops lines that start with `;`.
-fn split(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        while text.starts_with(';') {
-            text = text.split_once('\n').map_or("", |(_, rest)| rest);
+    let quoted = quoted.strip_suffix('"').unwrap_or(quoted);
+    let mut text = String::with_capacity(quoted.len());
+    let mut characters = quoted.chars();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            text.push(character);
+            continue;
         }
-        let (mut in_string, mut escaped, mut brackets) = (false, false, 0_usize);
-        let end = text.bytes().position(|byte| {
-            match byte {
-                _ if escaped => escaped = false,
-                b'\\' => escaped = in_string,
-                b'"' => in_string = !in_string,
-                _ if in_string => {}
-                b'(' | b'[' | b'{' => brackets += 1,
-                b')' | b']' | b'}' => brackets = brackets.saturating_sub(1),
-                _ => return byte == separator && brackets == 0,
-            }
-            false
-        });
-        let (item, rest) = end.map_or((text, ""), |end| (&text[..end], &text[end + 1..]));
-        (!std::mem::replace(&mut text, rest).is_empty()).then_some(item)
+        match characters.next() {
+            Some('n') => text.push('\n'),
+            Some('t') => text.push('\t'),
+            Some(other) => text.push(other),
+            None => {}
+        }
+    }
+    text
+}
+
+fn key_value(text: &str, separator: u8) -> Option<KeyValue<'_>> {
+    let position = find_separator(text, separator)?;
+    Some(KeyValue {
+        key: text[..position].trim(),
+        value: text[position + 1..].trim(),
     })
+}
+
+/// Splits at each `separator` outside strings and brackets. The parts are trimmed, and empty ones
+/// and `;` comments are left out.
+fn split(text: &str, separator: u8) -> Splitter<'_> {
+    Splitter {
+        rest: text,
+        separator,
+    }
+}
+
+struct Splitter<'a> {
+    rest: &'a str,
+    separator: u8,
+}
+
+impl<'a> Iterator for Splitter<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        while !self.rest.is_empty() {
+            let text = self.rest.trim_start();
+            if text.starts_with(';') {
+                self.rest = text.split_once('\n').map_or("", |(_, below)| below);
+                continue;
+            }
+            let end = find_separator(text, self.separator).unwrap_or(text.len());
+            self.rest = text.get(end + 1..).unwrap_or("");
+            if end > 0 {
+                return Some(text[..end].trim_end());
+            }
+        }
+        None
+    }
+}
+
+/// The offset of the first `separator` outside strings and brackets.
+fn find_separator(text: &str, separator: u8) -> Option<usize> {
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    let mut brackets = 0_usize;
+    for (position, byte) in text.bytes().enumerate() {
+        if is_escaped {
+            is_escaped = false;
+        } else if byte == b'"' {
+            is_in_string = !is_in_string;
+        } else if is_in_string {
+            is_escaped = byte == b'\\';
+        } else if matches!(byte, b'(' | b'[' | b'{') {
+            brackets += 1;
+        } else if matches!(byte, b')' | b']' | b'}') {
+            brackets = brackets.saturating_sub(1);
+        } else if byte == separator && brackets == 0 {
+            return Some(position);
+        }
+    }
+    None
 }

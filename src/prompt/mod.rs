@@ -4,7 +4,9 @@ mod briefing;
 pub mod context;
 mod facts;
 pub mod message;
+mod section;
 pub mod upgrade;
 
 pub use briefing::Briefing;
 pub use facts::{Facts, MentionError, Query, gather};
+pub use section::FactSection;

@@ -1,83 +1,132 @@
-//! Finds the scenes and assets that a prompt may mean, so that "the jump sound" needs no guessed path.
+//! Finds the scenes and assets that a prompt may mean, so that "the jump sound" needs no guessed
+//! path.
 
 use std::collections::{HashMap, HashSet};
 
-use super::Query;
-use crate::project::configuration::join_within;
-use crate::project::index::Index;
-use crate::project::scene::{file_name, folder, is_foreign};
-use crate::project::vocabulary::{Slot, names, stems};
+use super::comma_list::join_within;
+use crate::project::{ProjectView, Slot, file_name, folder_of, names_in_text, stems};
+use crate::prompt::section::{FactBody, FactHeading, FactSection};
 
-const LIST_BYTES: usize = 300;
-/// Words for a kind of file, and its extensions. Half of a file's name is enough if the prompt also names its kind.
-const KINDS: [(&str, &[&str]); 5] = [
-    ("sound sfx music song audio voice", &["wav", "ogg", "mp3"]),
-    (
-        "texture image icon sprite picture",
-        &["png", "jpg", "webp", "svg"],
-    ),
-    (
-        "scene spawn instantiate level",
-        &["tscn", "scn", "glb", "gltf"],
-    ),
-    ("shader material", &["gdshader", "material", "tres"]),
-    ("dialog dialogue timeline", &["dtl", "dialogue"]),
-];
+const MAX_LIST_BYTES: usize = 300;
 /// More files of one folder are usually frames of one animation.
-const FILES_PER_FOLDER: usize = 3;
+const MAX_FILES_PER_FOLDER: usize = 3;
 
-pub fn describe(index: &Index, query: &Query) -> String {
-    let asked: HashSet<Slot> = query
-        .prompt
-        .split(' ')
-        .filter(|word| !word.starts_with('@'))
-        .flat_map(words)
-        .collect();
-    let kinds = KINDS
-        .iter()
-        .filter(|(kind, _)| words(kind).any(|word| asked.contains(&word)));
-    let kinds: Vec<_> = kinds
-        .flat_map(|(_, extensions)| extensions.iter().copied())
-        .collect();
-    let scenes = index
-        .files
-        .keys()
-        .map(|path| &**path)
-        .filter(|path| path.ends_with(".tscn"));
-    let paths = scenes
-        .chain(index.assets.iter().map(String::as_str))
-        .filter(|path| !is_foreign(path, query.path));
-    let mut scored: Vec<_> = paths
-        .filter_map(|path| Some((score(path, &asked, &kinds)?, path)))
-        .collect();
-    scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
-    let mut counts = HashMap::<&str, usize>::new();
-    scored.retain(|(_, path)| {
-        *counts
-            .entry(folder(path))
-            .and_modify(|count| *count += 1)
-            .or_insert(1)
-            <= FILES_PER_FOLDER
-    });
-    let list = join_within(scored.iter().map(|(_, path)| *path), LIST_BYTES);
-    if list.is_empty() {
-        list
-    } else {
-        format!("## Files named like words of the request\n{list}\n")
+struct FileKind {
+    /// What a prompt may call such a file.
+    words: &'static str,
+    extensions: &'static [&'static str],
+}
+
+const FILE_KINDS: [FileKind; 5] = [
+    FileKind {
+        words: "sound sfx music song audio voice",
+        extensions: &["wav", "ogg", "mp3"],
+    },
+    FileKind {
+        words: "texture image icon sprite picture",
+        extensions: &["png", "jpg", "webp", "svg"],
+    },
+    FileKind {
+        words: "scene spawn instantiate level",
+        extensions: &["tscn", "scn", "glb", "gltf"],
+    },
+    FileKind {
+        words: "shader material",
+        extensions: &["gdshader", "material", "tres"],
+    },
+    FileKind {
+        words: "dialog dialogue timeline",
+        extensions: &["dtl", "dialogue"],
+    },
+];
+
+/// What a prompt says about the files that it may mean.
+struct FileSearch {
+    stems: HashSet<Slot>,
+    /// Those of the kinds of file that it names.
+    extensions: Vec<&'static str>,
+}
+
+struct ScoredFile<'a> {
+    path: &'a str,
+    score: f32,
+}
+
+/// Lists the files whose names are most like the prompt's words, if there are any.
+pub fn describe(view: &ProjectView, prompt: &str) -> Option<FactSection> {
+    let search = FileSearch::new(prompt);
+    let mut files = Vec::new();
+    for path in view.all_paths() {
+        if !path.ends_with(".gd")
+            && !view.is_foreign(path)
+            && let Some(score) = search.score(path)
+        {
+            files.push(ScoredFile { path, score });
+        }
+    }
+    if files.is_empty() {
+        return None;
+    }
+    files.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.path.cmp(b.path)));
+    let list = join_within(first_of_each_folder(&files), MAX_LIST_BYTES);
+    Some(FactSection {
+        heading: FactHeading::Files,
+        body: FactBody::List(vec![list]),
+    })
+}
+
+fn first_of_each_folder<'a>(files: &[ScoredFile<'a>]) -> Vec<&'a str> {
+    let mut paths = Vec::new();
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for file in files {
+        let count = counts.entry(folder_of(file.path)).or_default();
+        *count += 1;
+        if *count <= MAX_FILES_PER_FOLDER {
+            paths.push(file.path);
+        }
+    }
+    paths
+}
+
+impl FileSearch {
+    fn new(prompt: &str) -> Self {
+        // A mention names its file already.
+        let words = prompt.split(' ').filter(|word| !word.starts_with('@'));
+        let stems: HashSet<Slot> = words.flat_map(stems_without_numbers).collect();
+        let mut extensions = Vec::new();
+        for kind in &FILE_KINDS {
+            if stems_without_numbers(kind.words).any(|stem| stems.contains(&stem)) {
+                extensions.extend(kind.extensions);
+            }
+        }
+        Self { stems, extensions }
+    }
+
+    /// How well a file fits, or none if the prompt lacks a word of its name. Half of the words are
+    /// enough if the prompt also names the file's kind.
+    fn score(&self, path: &str) -> Option<f32> {
+        let (name, extension) = file_name(path).rsplit_once('.')?;
+        let mut words = 0.0;
+        let mut matches = 0.0;
+        for stem in stems_without_numbers(name) {
+            words += 1.0;
+            if self.stems.contains(&stem) {
+                matches += 1.0;
+            }
+        }
+        let is_of_named_kind = self.extensions.contains(&extension);
+        let needed = if is_of_named_kind { words / 2.0 } else { words };
+        if matches == 0.0 || matches < needed {
+            return None;
+        }
+        let bonus = if is_of_named_kind { 1.0 } else { 0.0 };
+        Some(matches * matches / words + bonus)
     }
 }
 
-fn score(path: &str, asked: &HashSet<Slot>, kinds: &[&str]) -> Option<f32> {
-    let (name, extension) = file_name(path).rsplit_once('.')?;
-    let (hits, all) = words(name).fold((0.0, 0.0), |(hits, all), word| {
-        (hits + f32::from(asked.contains(&word)), all + 1.0)
-    });
-    let is_of_kind = kinds.contains(&extension);
-    (hits > 0.0 && hits * if is_of_kind { 2.0 } else { 1.0 } >= all)
-        .then(|| hits * hits / all + f32::from(is_of_kind))
-}
-
-fn words(text: &str) -> impl Iterator<Item = Slot> {
-    names(text)
-        .flat_map(|(name, _)| stems(name.trim_end_matches(|last: char| last.is_ascii_digit())))
+/// The stems in `text`, with `Jump2` read as `Jump`.
+fn stems_without_numbers(text: &str) -> impl Iterator<Item = Slot> {
+    names_in_text(text)
+        .map(|name| name.trim_end_matches(|last: char| last.is_ascii_digit()))
+        .flat_map(stems)
 }

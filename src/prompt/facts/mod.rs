@@ -1,147 +1,107 @@
-//! What the model is told about the project, chosen for one request. `docs/facts.md` describes the result.
+//! Chooses what the model is told about the project for one request. `docs/facts.md` describes the
+//! result.
+//!
+//! `relevance` guesses which names the answer will use. `scenes` and `files` each fill a small
+//! allowance of their own. `related` then picks scripts, `members` and `name_lists` say what each
+//! declaration is worth, and `budget` spends the remaining bytes on them.
 
 mod budget;
-mod classes;
+mod comma_list;
+mod configuration;
 mod files;
+mod member_score;
+mod members;
 mod mention;
-mod odds;
+mod name_lists;
+mod node_line;
+mod occurrences;
+mod query;
+mod related;
 mod relevance;
+mod scenes;
+mod signature;
+mod similar;
 #[cfg(test)]
 mod tests;
-mod tree_text;
+mod tree;
+mod window;
 
+use std::iter;
 use std::ops::Range;
-use std::panic::resume_unwind;
 use std::path::PathBuf;
-use std::sync::{Arc, PoisonError};
 
-use crate::gdscript::Script;
-use crate::project::{EditorSnapshot, Project, Symbols, index::Index, view::ProjectView};
 pub use mention::MentionError;
+pub use query::Query;
+
+use super::section::FactSection;
+use crate::project::{Project, ProjectView, Symbols};
 use relevance::Relevance;
-
-/// For `Facts::project` and `Facts::script` together.
-const BUDGET_BYTES: usize = 8_192;
-/// A long script has a long outline and uses more of the project, so each line past `Index::usual_lines` adds to the
-/// budget, up to twice it.
-const BYTES_PER_EXTRA_LINE: usize = 20;
-/// A script up to this size is shown whole: its bodies say what signatures cannot, such as what a setter does.
-const SHORT_SCRIPT_BYTES: usize = 3_500;
-/// The same for a question, which is often about how the script works.
-const QUESTIONED_SCRIPT_BYTES: usize = 16_000;
-const MARGIN_LINES: usize = 8;
-/// How far the window follows the enclosing function on each side of the target.
-const FUNCTION_LINES: usize = 300;
-/// What the window may show on each side of the target, so that lines of embedded data stay out.
-const SIDE_BYTES: usize = 16_000;
-
-pub struct Query<'a> {
-    /// `res://player.gd`, or `res://level.tscn::GDScript_a` for a built-in script.
-    pub path: &'a str,
-    pub script: &'a Script<'a>,
-    /// The marker and its block.
-    pub target: Range<usize>,
-    pub prompt: &'a str,
-    pub live: &'a EditorSnapshot,
-    /// True for `#A`, which is shown more of the script.
-    pub is_question: bool,
-}
 
 pub struct Facts {
     /// The same for every request, so that it caches.
-    pub project: String,
-    /// What the prompt names with `@`, one text for each file.
-    pub mentions: Vec<String>,
-    /// Chosen for this request, most relevant first. Each section starts with a `## ` line.
-    pub script: String,
-    /// The lines to show verbatim. `script` does not repeat them.
+    pub project: FactSection,
+    /// What the prompt names with `@`, one section for each file.
+    pub mentions: Vec<FactSection>,
+    /// Chosen for this request, the most relevant first.
+    pub chosen: Vec<FactSection>,
+    /// The lines of the script to show as they are. `chosen` does not repeat them.
     pub window: Range<usize>,
+    /// The mentioned images.
     pub images: Vec<PathBuf>,
     pub symbols: Symbols,
 }
 
+/// Gathers the facts for a request. It reads files, so call it off the main thread.
 pub fn gather(project: &Project, query: &Query) -> Result<Facts, MentionError> {
-    let whole_bytes = if query.is_question {
-        QUESTIONED_SCRIPT_BYTES
-    } else {
-        SHORT_SCRIPT_BYTES
-    };
-    // Looking at every file takes as long as choosing the facts and rarely finds a change, so both run at once.
-    let earlier = Arc::clone(&project.index.lock().unwrap_or_else(PoisonError::into_inner));
-    let (facts, current) = std::thread::scope(|scope| {
-        let current = scope.spawn(|| project.current_index());
-        (
-            choose(Arc::clone(&earlier), query, whole_bytes),
-            current.join().unwrap_or_else(|panic| resume_unwind(panic)),
-        )
-    });
-    if Arc::ptr_eq(&earlier, &current) {
-        facts
-    } else {
-        choose(current, query, whole_bytes)
-    }
-}
-
-fn choose(index: Arc<Index>, query: &Query, whole_bytes: usize) -> Result<Facts, MentionError> {
-    let sources = ProjectView::new(index, query.path, query.script, query.live);
-    let mentions = mention::attach(query.prompt, &sources, &query.live.engine_types)?;
-    let near = window(query.script, &query.target);
-    let relevance = Relevance::new(query, &near, &sources);
-    let lines = &query.script.lines;
-    let is_short = lines.iter().map(|line| line.text.len() + 1).sum::<usize>() <= whole_bytes;
-    let window = if is_short { 0..lines.len() } else { near };
-    let project = sources.settings.describe(&query.live.engine_version);
-    let scenes = tree_text::describe_users(&sources, &relevance);
-    let files = files::describe(&sources.index, query);
-
-    let extra = query
-        .script
-        .lines
-        .len()
-        .saturating_sub(sources.index.usual_lines)
-        * BYTES_PER_EXTRA_LINE;
-    let spent = project.len() + scenes.text.len() + files.len();
-    let budget = (BUDGET_BYTES + extra.min(BUDGET_BYTES)).saturating_sub(spent);
-    let classes = classes::describe(
-        &sources,
-        &relevance,
-        &window,
-        &scenes.scripts,
-        &mentions.scripts,
-        budget,
-    );
-    let script = [classes.own, scenes.text, classes.others, files].concat();
-    Ok(Facts {
-        project,
-        mentions: mentions.texts,
-        script,
-        window,
-        images: mentions.images,
-        symbols: Symbols::new(sources),
+    project.with_view(query.path, query.script, query.live, |view| {
+        choose(view, query)
     })
 }
 
-fn window(script: &Script, target: &Range<usize>) -> Range<usize> {
-    let start = script
-        .enclosing_function(target.start)
-        .map_or(target.start, |function| function.start);
-    let start = start.max(target.start.saturating_sub(FUNCTION_LINES));
-    // A marker between functions is often about the one below it.
-    let mut below = target.end.saturating_sub(1)..script.lines.len().min(target.end + MARGIN_LINES);
-    let end = below
-        .find_map(|line| script.enclosing_function(line))
-        .map_or(target.end, |function| function.end);
-    let end = end.min(target.end + FUNCTION_LINES);
-    let start = start.min(target.start.saturating_sub(MARGIN_LINES));
-    let end = end.max(target.end + MARGIN_LINES).min(script.lines.len());
-    let fitting = |lines: &mut dyn Iterator<Item = usize>| {
-        let mut bytes = 0;
-        let fits = |line: &usize| {
-            bytes += script.lines.get(*line).map_or(0, |line| line.text.len());
-            bytes <= SIDE_BYTES
-        };
-        lines.take_while(fits).count()
+fn choose(view: ProjectView, query: &Query) -> Result<Facts, MentionError> {
+    let mentions = mention::attach(query.prompt, &view, &query.live.engine_types)?;
+    let nearby = window::around_target(query);
+    let relevance = Relevance::new(query, &nearby, &view);
+    let window = if window::shows_whole_script(query) {
+        0..query.script.lines.len()
+    } else {
+        nearby
     };
-    target.start - fitting(&mut (start..target.start).rev())
-        ..target.end + fitting(&mut (target.end..end))
+
+    let project = configuration::describe(&view.configuration, &query.live.engine_version);
+    let scenes = scenes::describe(&view, &relevance);
+    let files = files::describe(&view, query.prompt);
+    let spent = iter::once(&project).chain(&scenes.sections).chain(&files);
+    let spent_bytes: usize = spent.map(FactSection::printed_bytes).sum();
+    let room = budget::total_bytes(&view, query.script.lines.len()).saturating_sub(spent_bytes);
+
+    let mut scripts = related::choose(&view, &relevance, &scenes.scripts, &mentions.scripts);
+    scripts.retain(|related| !mentions.scripts.contains(&related.script.path));
+    let mut groups = members::groups(&view, &relevance, &window, &scripts);
+    groups.extend(name_lists::groups(&view, &relevance, &groups));
+    let mut chosen = budget::fit(groups, room);
+
+    // The scenes come between the script's own declarations and those of other scripts.
+    let own_end = chosen.partition_point(|section| section.heading.is_own_or_inherited());
+    chosen.splice(own_end..own_end, scenes.sections);
+    if let Some(files) = files {
+        chosen.push(files);
+    }
+    Ok(Facts {
+        project,
+        mentions: mentions.sections,
+        chosen,
+        window,
+        images: mentions.images,
+        symbols: Symbols::new(view),
+    })
+}
+
+impl Facts {
+    /// Every section, in the order in which they are told.
+    pub fn sections(&self) -> impl Iterator<Item = &FactSection> {
+        iter::once(&self.project)
+            .chain(&self.mentions)
+            .chain(&self.chosen)
+    }
 }
