@@ -1,14 +1,14 @@
-//! Adds to an error what the model needs to put it right: the real signature, or the nearest real names.
+//! Adds to a problem what the model needs to put it right: the real signature, or the nearest real
+//! names.
 
-use std::collections::HashSet;
-
-use super::complaint::Complaint;
-use super::members::Access;
-use super::{Edit, EditorClient, Problem};
+use super::access::MemberAccess;
+use super::comparison::Comparison;
+use super::diagnostic::DiagnosticKind;
+use super::nearest::nearest;
+use super::problem::{Problem, ProblemHelp, ProblemKind};
 use crate::gdscript::Member;
+use crate::project::EditorClient;
 
-const NEAREST: usize = 3;
-const LEAST_LIKENESS: f64 = 0.62;
 /// Common Godot 3 names for which Godot gives no hint and spelling finds nothing.
 const RENAMED: [(&str, &str); 9] = [
     ("clamped", "limit_length"),
@@ -22,168 +22,155 @@ const RENAMED: [(&str, &str); 9] = [
     ("update", "queue_redraw"),
 ];
 
-pub struct Help<'a> {
-    pub classes: &'a EditorClient,
-    pub edit: &'a Edit<'a>,
-    pub accesses: &'a [Access<'a>],
+/// Godot's name for any engine class or singleton that is used as a value.
+const NATIVE_CLASS: &str = "GDScriptNativeClass";
+
+pub struct HelpFinder<'a> {
+    pub editor: &'a EditorClient,
+    pub comparison: &'a Comparison<'a>,
+    pub accesses: &'a [MemberAccess],
 }
 
-struct ClassMember {
-    name: String,
-    declared: Declared,
+enum KnownMember {
+    OfScript(Member),
+    /// `class` is the engine class that declares it.
+    OfEngine {
+        name: String,
+        class: String,
+    },
 }
 
-enum Declared {
-    /// By a script, with this signature.
-    As(String),
-    /// By this engine class.
-    In(String),
+impl KnownMember {
+    fn name(&self) -> &str {
+        match self {
+            Self::OfScript(member) => &member.name,
+            Self::OfEngine { name, .. } => name,
+        }
+    }
 }
 
-impl Help<'_> {
-    pub async fn add_to(&self, error: &mut Problem) {
-        let message = error.message.clone();
-        error.help = match Complaint::read(&message) {
-            _ if message.contains("Did you mean") => None,
-            // Godot's name for any engine class or singleton that is used as a value.
-            Complaint::Missing {
-                name,
-                class: class @ "GDScriptNativeClass",
-            } => {
-                let Some(access) = self.access(error.line, name) else {
-                    return;
-                };
-                error.message = message.replace(class, &access.receiver);
-                self.nearest_members(&access.receiver, name).await
+impl HelpFinder<'_> {
+    pub async fn add_help(&self, problem: &mut Problem) {
+        self.name_native_class(problem);
+        let symbols = self.comparison.candidate.symbols;
+        problem.help = match &problem.kind {
+            ProblemKind::CompilerError { message } => self.help_for_error(problem, message).await,
+            ProblemKind::MissingMember { class, member } => {
+                self.nearest_members(class, member).await
             }
-            Complaint::Missing { name, class } => self.nearest_members(class, name).await,
-            Complaint::Misused { name } => self.signature(error, name).await,
-            Complaint::BrokenDependency | Complaint::Other => None,
+            ProblemKind::MissingNode { path } => nearest_names(path, symbols.node_paths()),
+            ProblemKind::MissingAction { action } => {
+                nearest_names(action, symbols.actions().map(str::to_owned).collect())
+            }
         };
     }
 
-    async fn signature(&self, error: &Problem, name: &str) -> Option<String> {
-        let class = match self.access(error.line, name) {
+    /// Puts the class that the code names in place of `NATIVE_CLASS` in Godot's message.
+    fn name_native_class(&self, problem: &mut Problem) {
+        if let ProblemKind::CompilerError { message } = &mut problem.kind
+            && let DiagnosticKind::Missing { name, class } = DiagnosticKind::of(message)
+            && class == NATIVE_CLASS
+            && let Some(access) = self.access(problem.line, name)
+        {
+            *message = message.replace(NATIVE_CLASS, &access.receiver);
+        }
+    }
+
+    async fn help_for_error(&self, problem: &Problem, message: &str) -> Option<ProblemHelp> {
+        if message.contains("Did you mean") {
+            return None;
+        }
+        match DiagnosticKind::of(message) {
+            DiagnosticKind::Missing { name, class } if class != NATIVE_CLASS => {
+                self.nearest_members(class, name).await
+            }
+            DiagnosticKind::WrongCall { name } => self.signature(problem, name).await,
+            _ => None,
+        }
+    }
+
+    async fn signature(&self, problem: &Problem, name: &str) -> Option<ProblemHelp> {
+        let class = match self.access(problem.line, name) {
             Some(access) => access.class.as_deref().unwrap_or(&access.receiver),
-            None if error.code.contains(&format!(".{name}")) => return None,
+            // The call has a receiver, but its type is not known.
+            None if problem.code.contains(&format!(".{name}")) => return None,
             None => "self",
         };
         let name = if name == "new" { "_init" } else { name };
-        let member = self
-            .members(class)
-            .await
-            .into_iter()
-            .find(|member| member.name == name)?;
-        Some(format!(
-            "Its signature is `{}`.",
-            self.describe(member).await
-        ))
-    }
-
-    async fn describe(&self, ClassMember { name, declared }: ClassMember) -> String {
-        match declared {
-            Declared::As(signature) => signature,
-            Declared::In(class) => self
-                .classes
-                .signature(class, name.clone())
-                .await
-                .unwrap_or(name),
-        }
+        let members = self.members(class).await;
+        let member = members.into_iter().find(|member| member.name() == name)?;
+        Some(ProblemHelp::Signature(self.declaration(member).await))
     }
 
     /// An error about an argument is on the argument's line, which may be below the call's.
-    fn access(&self, line: usize, name: &str) -> Option<&Access<'_>> {
-        let lines = self.edit.after.statement_start(line)..=line;
-        self.accesses
-            .iter()
-            .find(|access| access.name == name && lines.contains(&access.line))
+    fn access(&self, line: usize, name: &str) -> Option<&MemberAccess> {
+        let lines = self.comparison.after.statement_start(line)..=line;
+        let mut accesses = self.accesses.iter();
+        accesses.find(|access| access.name == name && lines.contains(&access.line))
     }
 
-    pub async fn nearest_members(&self, class: &str, name: &str) -> Option<String> {
+    async fn nearest_members(&self, class: &str, name: &str) -> Option<ProblemHelp> {
         let members = self.members(class).await;
-        // ClassDB does not list the members of built-in types, so there the new name cannot be confirmed.
-        let fits =
-            |new: &str| members.is_empty() || members.iter().any(|member| member.name == new);
-        if let Some((_, new)) = RENAMED.iter().find(|(old, new)| *old == name && fits(new)) {
-            return Some(format!("Godot 4 calls it `{new}`."));
+        if let Some((_, new_name)) = RENAMED.iter().find(|(old_name, _)| *old_name == name) {
+            // ClassDB does not list the members of built-in types, so there the new name cannot be
+            // confirmed.
+            if members.is_empty() || members.iter().any(|member| member.name() == *new_name) {
+                return Some(ProblemHelp::Renamed(new_name));
+            }
         }
-        let mut near = Vec::new();
-        for member in nearest(name, members, |member| &member.name) {
-            near.push(self.describe(member).await);
+        let mut declarations = Vec::new();
+        for member in nearest(name, members, KnownMember::name) {
+            declarations.push(self.declaration(member).await);
         }
-        (!near.is_empty()).then(|| format!("Nearest: `{}`.", near.join("`, `")))
+        if declarations.is_empty() {
+            return None;
+        }
+        Some(ProblemHelp::NearestMembers(declarations))
     }
 
-    /// `class` is `self`, a class of the engine or of the project, or a script's path.
-    async fn members(&self, class: &str) -> Vec<ClassMember> {
-        let (symbols, outline) = (self.edit.symbols, &self.edit.after.outline);
-        let own = |member: &Member| ClassMember {
-            name: member.name.clone(),
-            declared: Declared::As(member.signature.clone()),
-        };
-        let is_self = class == "self"
-            || class == self.edit.path
-            || outline.class_name.as_deref() == Some(class);
-        let inner = outline
-            .members
-            .iter()
-            .find(|member| member.name == class && !member.members.is_empty());
-        let mut members: Vec<_> = match inner {
-            Some(inner) => inner.members.iter().map(own).collect(),
-            None => outline
-                .members
-                .iter()
-                .filter(|_| is_self)
-                .map(own)
-                .collect(),
-        };
+    async fn declaration(&self, member: KnownMember) -> String {
+        match member {
+            KnownMember::OfScript(member) => member.signature,
+            KnownMember::OfEngine { name, class } => {
+                self.editor.signature(&class, &name).await.unwrap_or(name)
+            }
+        }
+    }
+
+    /// The members of `class`, nearest first. It is `self`, a class of the engine or of the project,
+    /// or a script's path.
+    async fn members(&self, class: &str) -> Vec<KnownMember> {
+        let candidate = self.comparison.candidate;
+        let outline = &self.comparison.after.outline;
+        let is_self = class == candidate.path || outline.class_name.as_deref() == Some(class);
         let class = if is_self { "self" } else { class };
-        members.extend(symbols.members_of(class).iter().map(own));
-        let inherited = self
-            .classes
-            .members(symbols.engine_base_of(class).as_deref().unwrap_or(class))
-            .await;
-        members.extend(inherited.into_iter().map(|(name, class)| ClassMember {
-            name,
-            declared: Declared::In(class),
-        }));
+
+        // The symbols have this script as it was before the edit.
+        let mut of_scripts = Vec::new();
+        if class == "self" {
+            of_scripts.clone_from(&outline.members);
+        } else if let Some(inner) = outline.members.iter().find(|member| member.name == class) {
+            of_scripts.clone_from(&inner.members);
+        }
+        of_scripts.extend(candidate.symbols.members_of(class));
+        let base = candidate.symbols.engine_base_of(class);
+        let of_engine = self.editor.members(base.as_deref().unwrap_or(class)).await;
+
+        let mut members: Vec<_> = of_scripts.into_iter().map(KnownMember::OfScript).collect();
+        for member in of_engine {
+            members.push(KnownMember::OfEngine {
+                name: member.name,
+                class: member.class,
+            });
+        }
         members
     }
 }
 
-/// The few `items` whose names are most like `wrong`, best first.
-pub fn nearest<T>(wrong: &str, items: Vec<T>, name: impl Fn(&T) -> &str) -> Vec<T> {
-    let mut seen = HashSet::new();
-    let items = items
-        .into_iter()
-        .filter(|item| name(item) != wrong && seen.insert(name(item).to_owned()));
-    let mut scored: Vec<_> = items
-        .map(|item| (likeness(wrong, name(&item)), item))
-        .collect();
-    scored.sort_by(|(first, _), (second, _)| second.total_cmp(first));
-    let least = scored
-        .first()
-        .map_or(0.0, |(best, _)| best - 0.2)
-        .max(LEAST_LIKENESS);
-    scored
-        .into_iter()
-        .take(NEAREST)
-        .filter(|(score, _)| *score >= least)
-        .map(|(_, item)| item)
-        .collect()
-}
-
-/// From 0 to 1. Godot 4 added or dropped a word in many names, as in `rect_size` and `change_scene_to_file`, and a
-/// wrong node path often has the right last part.
-fn likeness(wrong: &str, real: &str) -> f64 {
-    let (wrong, real) = (wrong.to_lowercase(), real.to_lowercase());
-    let spelling = strsim::normalized_damerau_levenshtein(&wrong, &real);
-    let parts = |name: &str| format!("_{}_", name.replace(['/', '%'], "_"));
-    let last = |name: &str| name.rsplit(['/', '%']).next().map(str::to_owned);
-    let is_part = parts(&wrong).contains(&parts(&real)) || parts(&real).contains(&parts(&wrong));
-    if is_part && wrong.len().min(real.len()) > 2 || last(&wrong) == last(&real) {
-        0.65 + spelling * 0.35
-    } else {
-        spelling
+fn nearest_names(wrong: &str, real: Vec<String>) -> Option<ProblemHelp> {
+    let names = nearest(wrong, real, String::as_str);
+    if names.is_empty() {
+        return None;
     }
+    Some(ProblemHelp::NearestNames(names))
 }

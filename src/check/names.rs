@@ -1,12 +1,21 @@
-//! Node paths and input actions that the facts lack. Godot finds these only when the game runs.
+//! Finds node paths and input actions that the project lacks. Godot notices these only when the
+//! game runs.
 
 use std::collections::HashSet;
 
-use super::help::nearest;
-use super::tokens::{Kind, Token};
-use super::{Edit, Problem};
+use super::comparison::Comparison;
+use super::nearest::last_step;
+use super::parts::SplitScript;
+use super::problem::{Problem, ProblemKind};
+use super::verdict::MAX_PROBLEMS;
+use crate::gdscript::{Token, TokenKind};
+use crate::project::Symbols;
+
+/// How many of the lines that mention a name are read to see whether the script vouches for it.
+const MAX_MENTIONS: usize = 200;
 
 const ACTION_METHODS: [&str; 12] = [
+    "action_get_events",
     "action_press",
     "action_release",
     "get_action_raw_strength",
@@ -18,134 +27,152 @@ const ACTION_METHODS: [&str; 12] = [
     "is_action_just_released_by_event",
     "is_action_pressed",
     "is_action_released",
-    "action_get_events",
 ];
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-enum Use {
-    Node(String),
-    Action(String),
+/// A statement with one of these words makes the node or action that it names, or tests for it.
+const VOUCHING_WORDS: [&str; 6] = [
+    "add_action",
+    "get_node_or_null",
+    "has_action",
+    "has_node",
+    "name",
+    "set_name",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum NameKind {
+    Node,
+    Action,
 }
 
-pub fn doubts(edit: &Edit) -> Vec<Problem> {
-    let symbols = edit.symbols;
-    let uses: Vec<_> = edit
-        .statements
-        .iter()
-        .flat_map(|tokens| uses(tokens))
-        .collect();
+/// A node path, without its `$` or quotes, or an action.
+struct NameUse {
+    kind: NameKind,
+    name: String,
+    line: usize,
+}
+
+pub fn doubts(comparison: &Comparison) -> Vec<Problem> {
     let mut seen = HashSet::new();
     let mut doubts = Vec::new();
-    for (line, used) in uses
-        .iter()
-        .filter(|(line, used)| edit.wrote(*line) && seen.insert(used))
-    {
-        let (message, name, real): (_, _, Vec<_>) = match used {
-            Use::Node(path) if symbols.has_node(path) == Some(false) => (
-                format!("The scene has no node \"{path}\"."),
-                path,
-                symbols.node_paths(),
-            ),
-            Use::Action(action) if !symbols.has_action(action) => (
-                format!("The Input Map has no action \"{action}\"."),
-                action,
-                symbols.actions().map(str::to_owned).collect(),
-            ),
-            _ => continue,
-        };
-        if !is_vouched_for(edit, used, name) {
-            let near = nearest(name, real, |name| name);
-            let help = (!near.is_empty()).then(|| format!("Nearest: \"{}\".", near.join("\", \"")));
-            doubts.push(Problem {
-                help,
-                ..edit.problem(*line, message)
-            });
+    for used in uses_in(&comparison.written_statements) {
+        if !comparison.wrote(used.line) || !seen.insert((used.kind, used.name.clone())) {
+            continue;
         }
-        if doubts.len() == super::PROBLEM_LIMIT {
+        if !is_missing(comparison.candidate.symbols, &used) || is_vouched_for(comparison, &used) {
+            continue;
+        }
+        let kind = match used.kind {
+            NameKind::Node => ProblemKind::MissingNode { path: used.name },
+            NameKind::Action => ProblemKind::MissingAction { action: used.name },
+        };
+        doubts.push(comparison.problem(used.line, kind));
+        if doubts.len() == MAX_PROBLEMS {
             break;
         }
     }
     doubts
 }
 
-/// The script used it already, or has the name in a string that makes it or tests for it.
-fn is_vouched_for(edit: &Edit, used: &Use, name: &str) -> bool {
-    let last = name.rsplit(['/', '%']).next().unwrap_or(name);
-    let mentioning = |source: &super::Source<'_>| -> Vec<_> {
-        let lines = source.script.lines.iter().enumerate();
-        lines
-            .filter(|(_, line)| line.text.contains(last))
-            .map(|(index, _)| index..index + 1)
-            .take(200)
-            .collect()
-    };
-    let before = super::tokens::statements(&edit.before.script, &mentioning(&edit.before));
-    let after = super::tokens::statements(&edit.after.script, &mentioning(&edit.after));
-    let makes_or_tests = |tokens: &Vec<Token>| {
-        let is_verb = |token: &Token| {
-            matches!(
-                token.text,
-                "name" | "set_name" | "has_node" | "get_node_or_null" | "add_action" | "has_action"
-            )
-        };
-        tokens.iter().any(is_verb)
-            && tokens
-                .iter()
-                .filter_map(Token::string)
-                .any(|text| text == name || text == last)
-    };
-    before
-        .iter()
-        .flat_map(|tokens| uses(tokens))
-        .any(|(_, old)| old == *used)
-        || after.iter().any(makes_or_tests)
+fn is_missing(symbols: &Symbols, used: &NameUse) -> bool {
+    match used.kind {
+        NameKind::Node => symbols.has_node(&used.name) == Some(false),
+        NameKind::Action => !symbols.has_action(&used.name),
+    }
 }
 
-fn uses(tokens: &[Token]) -> Vec<(usize, Use)> {
+/// True if the script used the name before the edit, or makes it or tests for it.
+fn is_vouched_for(comparison: &Comparison, used: &NameUse) -> bool {
+    let node_name = last_step(&used.name);
+    let old_uses = uses_in(&statements_with(&comparison.before, node_name));
+    let mut old_uses = old_uses.iter();
+    if old_uses.any(|old| old.kind == used.kind && old.name == used.name) {
+        return true;
+    }
+    for tokens in statements_with(&comparison.after, node_name) {
+        let mut strings = tokens.iter().filter_map(Token::string_value);
+        if strings.any(|text| text == used.name || text == node_name)
+            && tokens.iter().any(|it| VOUCHING_WORDS.contains(&it.text))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+fn statements_with<'a>(script: &SplitScript<'a>, text: &str) -> Vec<Vec<Token<'a>>> {
+    let lines = script.script.lines.iter();
+    let mentions = lines.filter(|line| line.text.contains(text));
+    script.statements(mentions.take(MAX_MENTIONS).map(|line| line.number))
+}
+
+fn uses_in(statements: &[Vec<Token>]) -> Vec<NameUse> {
     let mut uses = Vec::new();
-    for (index, token) in tokens.iter().enumerate() {
-        let (earlier, rest) = (&tokens[..index], &tokens[index + 1..]);
-        let receiver = match earlier {
-            [.., receiver, dot] if dot.text == "." => receiver.text,
-            _ => "self",
-        };
-        let arguments = || literal_arguments(rest).into_iter();
-        let found: Vec<_> = match (token.kind, token.text) {
-            (Kind::NodePath, sign @ ("$" | "%")) => {
-                let path = rest.first().and_then(Token::string);
-                path.map(|path| Use::Node(sign.replace('$', "") + path))
-                    .into_iter()
-                    .collect()
+    for tokens in statements {
+        for (index, token) in tokens.iter().enumerate() {
+            let earlier = &tokens[..index];
+            let later = &tokens[index + 1..];
+            let line = token.line;
+            if let Some(name) = node_path(earlier, token, later) {
+                let kind = NameKind::Node;
+                uses.push(NameUse { kind, name, line });
+            } else if let Some(kind) = kind_of_arguments(earlier, token) {
+                for name in literal_arguments(later) {
+                    uses.push(NameUse { kind, name, line });
+                }
             }
-            (Kind::NodePath, path) => vec![Use::Node(path.replace('$', ""))],
-            (Kind::Name, "get_node") if receiver == "self" => arguments().map(Use::Node).collect(),
-            (Kind::Name, "get_axis" | "get_vector") if receiver == "Input" => {
-                arguments().map(Use::Action).collect()
-            }
-            (Kind::Name, method) if receiver != "self" && ACTION_METHODS.contains(&method) => {
-                arguments().map(Use::Action).collect()
-            }
-            _ => continue,
-        };
-        uses.extend(found.into_iter().map(|used| (token.line, used)));
+        }
     }
     uses
 }
 
-/// The leading arguments of a call that are nothing but a string.
+/// The path in `$A/B`, `%A` or `$"A b"`.
+fn node_path(earlier: &[Token], token: &Token, later: &[Token]) -> Option<String> {
+    if token.kind != TokenKind::NodePath {
+        return None;
+    }
+    // The tokeniser reads each line alone, and the value before a remainder may be on the one above.
+    if token.text.starts_with('%') && earlier.last().is_some_and(Token::ends_value) {
+        return None;
+    }
+    let mut path = token.text.trim_start_matches('$').to_owned();
+    if token.text.len() == 1 {
+        path += later.first()?.string_value()?;
+    }
+    Some(path)
+}
+
+/// What the arguments of a call to `method` name, if it takes paths or actions.
+fn kind_of_arguments(earlier: &[Token], method: &Token) -> Option<NameKind> {
+    let receiver = match earlier {
+        [.., receiver, dot] if dot.is(".") => receiver.text,
+        _ => "self",
+    };
+    match method.text {
+        "get_node" if receiver == "self" => Some(NameKind::Node),
+        "get_axis" | "get_vector" if receiver == "Input" => Some(NameKind::Action),
+        name if receiver != "self" && ACTION_METHODS.contains(&name) => Some(NameKind::Action),
+        _ => None,
+    }
+}
+
+/// The leading arguments of a call that are nothing but a string. `tokens` follow the method's name.
 fn literal_arguments(tokens: &[Token]) -> Vec<String> {
-    let mut tokens = tokens
-        .iter()
-        .filter(|token| !matches!(token.text, "&" | "^"));
     let mut arguments = Vec::new();
-    let mut separator = tokens.next().filter(|token| token.text == "(");
-    while separator.is_some_and(|token| token.text != ")")
-        && let Some(text) = tokens.next().and_then(Token::string)
+    // These make a string a `StringName` or a `NodePath`.
+    let mut tokens = tokens.iter().filter(|it| !it.is("&") && !it.is("^"));
+    if !tokens.next().is_some_and(|token| token.is("(")) {
+        return arguments;
+    }
+    while let Some(text) = tokens.next().and_then(Token::string_value)
+        && let Some(separator) = tokens.next()
     {
-        separator = tokens
-            .next()
-            .filter(|token| matches!(token.text, "," | ")"));
-        arguments.extend(separator.map(|_| text.to_owned()));
+        if separator.is(",") || separator.is(")") {
+            arguments.push(text.to_owned());
+        }
+        if !separator.is(",") {
+            break;
+        }
     }
     arguments
 }
