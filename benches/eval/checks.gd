@@ -1,5 +1,6 @@
 extends Node
-## An autoload for the example game. Runs the check that the command line names, and prints whether it passed.
+## An autoload for the example game. Runs the check that the command line names, and prints whether
+## it passed.
 
 var _player: Player
 
@@ -29,7 +30,8 @@ func dashes_at_full_health() -> bool:
 	Input.action_press("dash")
 	var dashing: int = await _speed()
 	_player.health -= 1
-	return [walking, dashing, await _speed()] == [260, 520, 260]
+	var dashing_when_hurt: int = await _speed()
+	return walking == 260 and dashing == 520 and dashing_when_hurt == 260
 
 
 func is_safe_after_a_hit() -> bool:
@@ -117,7 +119,8 @@ func _frames(count: int) -> void:
 		await get_tree().physics_frame
 
 
-## Game time runs faster than the clock here, and an answer may go by either, so this keeps them in step.
+## Lets this much time pass, both in the game and on the clock. Game time would run faster here, and
+## an answer may go by either.
 func _seconds(seconds: float) -> void:
 	for frame: int in roundi(seconds * Engine.physics_ticks_per_second):
 		OS.delay_msec(roundi(1000.0 / Engine.physics_ticks_per_second))

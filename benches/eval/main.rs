@@ -1,53 +1,31 @@
-//! Types tasks into a real editor on a copy of `examples/`, and judges each result by playing the game with it.
+//! Types tasks into a real editor on a copy of `examples/`, and judges each result by playing the
+//! game with it.
 //!
-//! It uses the user's own Codex and sign-in, and spends credits. `--scripted` replays model-labelled answers instead.
+//! It uses the user's own Codex and sign-in, and spends credits. `--scripted` replays
+//! model-labelled answers instead.
 
 mod judge;
 mod tasks;
 
 use std::process::ExitCode;
-use std::time::Duration;
+use std::{env, fs};
 
-use godex_testkit::addon::checkout;
+use godex::gdscript::Script;
 use godex_testkit::editor::{Builder, Editor};
+use godex_testkit::live::{MODEL_TIMEOUT, confirm_spending};
 use godex_testkit::rig::Rig;
+use godex_testkit::workspace::example_game;
 use serde_json::json;
+use similar::TextDiff;
 
-use judge::{Judge, Verdict};
-use tasks::{Action, Step, TASKS, Task};
-
-/// A little over the default of `request_timeout_sec`.
-const PATIENCE: Duration = Duration::from_secs(320);
+use judge::{Grade, Judge};
+use tasks::{EvalInput, EvalRequest, EvalTask, TASKS};
 
 fn main() -> ExitCode {
-    let steps = TASKS.iter().flat_map(|task| task.steps);
-    let passed = if std::env::args().any(|argument| argument == "--scripted") {
-        println!("Scripted: no model answers, so this tests Godex and the checks.");
-        let rig = Rig::start(game());
-        steps.for_each(|step| {
-            rig.reply(json!({ "code": step.code, "declarations": step.declarations }))
-        });
-        evaluate(&rig)
+    let passed = if env::args().any(|argument| argument == "--scripted") {
+        evaluate_scripted_answers()
     } else {
-        let codex =
-            which::which("codex").expect("the evaluation needs `codex` on the PATH, signed in");
-        eprintln!(
-            "This sends {} real requests, and any repairs, on your own Codex sign-in, and SPENDS CREDITS.\n\
-             It also runs the code that the model writes. Press Enter to go on.",
-            steps.count()
-        );
-        assert!(
-            std::io::stdin()
-                .read_line(&mut String::new())
-                .is_ok_and(|read| read > 0),
-            "Nothing was sent."
-        );
-        evaluate(
-            &game()
-                .with_users_sign_in()
-                .setting("GodexCLI/codex_executable", codex)
-                .start(),
-        )
+        evaluate_real_model()
     };
     println!("\n{passed} of {} tasks passed.", TASKS.len());
     if passed == TASKS.len() {
@@ -57,96 +35,122 @@ fn main() -> ExitCode {
     }
 }
 
+fn evaluate_scripted_answers() -> usize {
+    println!("Scripted: no model answers, so this tests Godex and the checks.");
+    let rig = Rig::start(game());
+    for request in all_requests() {
+        rig.reply(json!({ "code": request.code, "declarations": request.declarations }));
+    }
+    count_passing_tasks(&rig)
+}
+
+fn evaluate_real_model() -> usize {
+    let codex = which::which("codex").expect("the evaluation needs `codex` on the PATH, signed in");
+    confirm_spending(&format!(
+        "This sends {} real requests, and any repairs, on your own Codex sign-in, \
+         and SPENDS CREDITS.\n\
+         It also runs the code that the model writes.",
+        all_requests().count()
+    ));
+    let editor = game()
+        .with_users_sign_in()
+        .setting("GodexCLI/codex_executable", codex)
+        .start();
+    count_passing_tasks(&editor)
+}
+
 fn game() -> Builder {
-    Editor::builder().copy_of(checkout().join("examples"))
+    Editor::builder().copy_of(example_game())
 }
 
-/// Returns how many tasks passed.
-fn evaluate(editor: &Editor) -> usize {
+fn all_requests() -> impl Iterator<Item = &'static EvalRequest> {
+    TASKS.iter().flat_map(|task| task.requests)
+}
+
+fn count_passing_tasks(editor: &Editor) -> usize {
     let judge = Judge::new(game());
-    let passes = |task: &&Task| {
-        let before = starting_text(editor, task);
-        let untouched = judge.verdict(task, &before);
-        assert!(
-            untouched != Verdict::Passes,
-            "{} passes untouched. `git restore examples` starts over.",
-            task.check
-        );
-        editor.open_existing(task.script);
-        editor.run_with("edit.text = args\nawait d.frames(2)", &before);
-        let reports: Vec<_> = task
-            .steps
-            .iter()
-            .map(|step| perform(editor, step))
-            .collect();
-        let after = editor.text();
-        let verdict = judge.verdict(task, &after);
-        println!(
-            "\n{}: {verdict} (untouched, it {untouched})\n{}",
-            task.check,
-            reports.join("\n")
-        );
-        if verdict != Verdict::Passes {
-            print!(
-                "{}",
-                similar::TextDiff::from_lines(&before, &after).unified_diff()
-            );
+    let mut passed = 0;
+    for task in &TASKS {
+        if run_task(editor, &judge, task) == Grade::Passes {
+            passed += 1;
         }
-        editor.run_with("edit.text = args", saved_text(editor, task));
-        verdict == Verdict::Passes
-    };
-    TASKS.iter().filter(passes).count()
+    }
+    passed
 }
 
-fn saved_text(editor: &Editor, task: &Task) -> String {
-    std::fs::read_to_string(editor.file(task.script)).expect("examples/ has the script")
+/// Types a task, grades and prints the result, and puts the script back as it was.
+fn run_task(editor: &Editor, judge: &Judge, task: &EvalTask) -> Grade {
+    let check = task.check;
+    let saved = fs::read_to_string(editor.file(task.script)).expect("examples/ has the script");
+    let before = starting_text(&saved, task);
+    let untouched = judge.grade(task, &before);
+    assert!(
+        untouched != Grade::Passes,
+        "{check} passes untouched. `git restore examples` starts over."
+    );
+
+    editor.open_existing(task.script);
+    editor.run_with("edit.text = args\nawait d.frames(2)", &before);
+    let mut reports = Vec::new();
+    for request in task.requests {
+        reports.push(send(editor, request));
+    }
+
+    let after = editor.text();
+    let grade = judge.grade(task, &after);
+    println!("\n{check}: {grade} (untouched, it {untouched})");
+    println!("{}", reports.join("\n"));
+    if grade != Grade::Passes {
+        print!("{}", TextDiff::from_lines(&before, &after).unified_diff());
+    }
+    editor.run_with("edit.text = args", saved);
+    grade
 }
 
-/// The tour's notes are left out, as they read like requests.
-fn starting_text(editor: &Editor, task: &Task) -> String {
-    let saved = saved_text(editor, task);
-    let code = saved
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('#'));
-    code.chain(task.added.lines())
-        .flat_map(|line| [line, "\n"])
-        .collect()
+/// The script with the task's own code added. Comment lines are left out, as the tour's notes read
+/// like requests.
+fn starting_text(saved: &str, task: &EvalTask) -> String {
+    let mut text = String::new();
+    for line in Script::from_lines(saved.lines()).lines {
+        if !line.is_comment() {
+            text += line.text;
+            text += "\n";
+        }
+    }
+    text + task.appended_code
 }
 
-/// Returns Godex's report.
-fn perform(editor: &Editor, step: &Step) -> String {
-    let reported = editor.reports().len();
-    for action in step.actions {
-        match *action {
-            Action::Below(start, marker) => {
-                let (line, length) = find(editor, start);
-                editor.set_caret(line, length);
-                editor.type_burst(&format!("\n{marker}"));
+/// Types a request, and returns Godex's report of it.
+fn send(editor: &Editor, request: &EvalRequest) -> String {
+    let earlier = editor.reports().len();
+    for input in request.inputs {
+        match *input {
+            EvalInput::Above { line, text } => {
+                let number = find_line(editor, line);
+                editor.run_with("edit.insert_line_at(args, '')", number);
+                editor.set_caret(number, 0);
+                editor.type_burst(text);
             }
-            Action::Above(start, marker) => {
-                let (line, _) = find(editor, start);
-                editor.run_with("edit.insert_line_at(args, '')", line);
-                editor.set_caret(line, 0);
-                editor.type_burst(marker);
+            EvalInput::Below { line, text } => {
+                editor.set_caret_at_end_of(find_line(editor, line));
+                editor.type_burst(&format!("\n{text}"));
             }
-            Action::Shortcut(start) => {
-                editor.set_caret(find(editor, start).0, 0);
+            EvalInput::Shortcut { line } => {
+                editor.set_caret(find_line(editor, line), 0);
                 editor.press("alt+enter");
             }
         }
     }
-    editor.wait_within(PATIENCE, |editor| editor.reports().len() > reported);
-    editor.reports().swap_remove(reported)
+    editor.wait_within(MODEL_TIMEOUT, |editor| editor.reports().len() > earlier);
+    editor.reports().swap_remove(earlier)
 }
 
-/// The number and length of the first line that starts so, after its indent.
-fn find(editor: &Editor, start: &str) -> (usize, usize) {
+/// The number of the first line whose code begins with `start`.
+fn find_line(editor: &Editor, start: &str) -> usize {
     let text = editor.text();
-    let found = text
-        .lines()
-        .enumerate()
-        .find(|(_, line)| line.trim_start().starts_with(start));
-    let (number, line) =
-        found.unwrap_or_else(|| panic!("No line starts with `{start}` in:\n{text}"));
-    (number, line.chars().count())
+    let lines = Script::new(&text).lines;
+    match lines.iter().find(|line| line.code().starts_with(start)) {
+        Some(line) => line.number,
+        None => panic!("No line starts with `{start}` in:\n{text}"),
+    }
 }

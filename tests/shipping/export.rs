@@ -6,7 +6,8 @@ use std::process::Command;
 use godex_testkit::editor::{Builder, Editor, Sandbox, problems_in};
 use godex_testkit::tools;
 
-const GAME: &str = r#"extends Node
+/// A game that prints what it finds of Godex, and of a text file of its own.
+const MAIN_SCRIPT: &str = r#"extends Node
 
 func _ready() -> void:
 	print("extensions: ", GDExtensionManager.get_loaded_extensions())
@@ -15,7 +16,7 @@ func _ready() -> void:
 	get_tree().quit()
 "#;
 
-const SCENE: &str = r#"[gd_scene format=3]
+const MAIN_SCENE: &str = r#"[gd_scene format=3]
 [ext_resource type="Script" path="res://main.gd" id="1"]
 [node name="Main" type="Node"]
 script = ExtResource("1")
@@ -24,98 +25,102 @@ script = ExtResource("1")
 #[test]
 fn running_the_game_does_not_load_the_library() {
     let sandbox = game(Editor::builder(), "");
-    assert!(
-        quietly(sandbox.godot().unwrap().arg("--import")).contains("godot-rust"),
-        "the editor did not load it"
-    );
-    assert_eq!(
-        play(sandbox.godot().unwrap()),
-        ["extensions: []", "notes: true", "addon: true"]
-    );
+    let log = run_cleanly(sandbox.godot().unwrap().arg("--import"));
+    assert!(log.contains("godot-rust"), "the editor did not load it");
+    let printed = play(sandbox.godot().unwrap());
+    assert_eq!(printed, ["extensions: []", "notes: true", "addon: true"]);
 }
 
 #[test]
 fn an_untouched_preset_exports_nothing_of_godex() {
-    assert_eq!(
-        export_and_play(Editor::builder(), ""),
-        ["extensions: []", "notes: false", "addon: false"]
-    );
-}
-
-#[test]
-fn nor_does_it_while_the_plugin_is_disabled() {
-    let printed = export_and_play(Editor::builder().addon_disabled(), "");
+    let printed = export_and_play(&game(Editor::builder(), ""));
     assert_eq!(printed, ["extensions: []", "notes: false", "addon: false"]);
 }
 
 #[test]
-fn nor_does_a_preset_that_asks_for_text_files() {
-    let printed = export_and_play(Editor::builder(), "*.md,*.cfg,*LICENSE,*.so");
+fn nothing_of_godex_is_exported_while_the_plugin_is_disabled() {
+    let printed = export_and_play(&game(Editor::builder().addon_disabled(), ""));
+    assert_eq!(printed, ["extensions: []", "notes: false", "addon: false"]);
+}
+
+#[test]
+fn a_preset_that_asks_for_text_files_exports_nothing_of_godex() {
+    let printed = export_and_play(&game(Editor::builder(), "*.md,*.cfg,*LICENSE,*.so"));
     assert_eq!(printed, ["extensions: []", "notes: true", "addon: false"]);
 }
 
-fn game(builder: Builder, include: &str) -> Sandbox {
+/// Makes a game with the export preset `Game`, which also takes the files in `include_filter`.
+fn game(builder: Builder, include_filter: &str) -> Sandbox {
     let template = tools::export_template().unwrap().unwrap_or_default();
     let preset = format!(
-        "[preset.0]\nname=\"Game\"\nplatform=\"Linux\"\nrunnable=true\nexport_filter=\"all_resources\"\n\
-         include_filter=\"{include}\"\nexclude_filter=\"\"\n[preset.0.options]\nbinary_format/embed_pck=false\n\
-         custom_template/release={template:?}\n"
+        r#"[preset.0]
+name="Game"
+platform="Linux"
+runnable=true
+export_filter="all_resources"
+include_filter="{include_filter}"
+exclude_filter=""
+[preset.0.options]
+binary_format/embed_pck=false
+custom_template/release={template:?}
+"#
     );
-    let builder = builder
-        .file("main.gd", GAME)
-        .file("main.tscn", SCENE)
-        .file("notes.md", "Notes");
-    let builder = builder.project_settings("[application]\nrun/main_scene=\"res://main.tscn\"");
     builder
+        .file("main.gd", MAIN_SCRIPT)
+        .file("main.tscn", MAIN_SCENE)
+        .file("notes.md", "Notes")
         .file("export_presets.cfg", preset)
+        .project_settings("[application]\nrun/main_scene=\"res://main.tscn\"")
         .sandbox()
         .unwrap()
 }
 
-/// With no template, only the pack is exported, and the editor's executable plays it.
-fn export_and_play(builder: Builder, include: &str) -> Vec<String> {
-    let sandbox = game(builder, include);
-    let folder = sandbox.home.join("export");
-    fs::create_dir(&folder).unwrap();
-    let (executable, pack) = (folder.join("game.x86_64"), folder.join("game.pck"));
-    let (mut export, mut game) = (sandbox.godot().unwrap(), sandbox.godot().unwrap());
-    if tools::export_template().unwrap().is_some() {
-        export.args(["--export-release", "Game"]).arg(&executable);
-        game = sandbox.command(&executable);
-    } else {
-        export.args(["--export-pack", "Game"]).arg(&pack);
-        game.arg("--main-pack").arg(&pack);
-    }
-    quietly(&mut export);
-    let exported: Vec<_> = fs::read_dir(&folder)
-        .unwrap()
-        .map(|file| file.unwrap().path())
-        .collect();
-    assert!(
-        exported
-            .iter()
-            .all(|file| [&executable, &pack].contains(&file)),
-        "{exported:?}"
-    );
+fn export_and_play(sandbox: &Sandbox) -> Vec<String> {
+    let exported_game = export(sandbox);
+    // With the project emptied, the game can find only what was exported.
     fs::remove_dir_all(&sandbox.project).unwrap();
     fs::create_dir(&sandbox.project).unwrap();
-    play(game)
+    play(exported_game)
 }
 
-fn play(mut command: Command) -> Vec<String> {
-    quietly(command.arg("--no-header"))
-        .lines()
-        .map(String::from)
-        .collect()
+/// Exports the game, checks that no other file came with it, and returns the command that runs it.
+/// With no export template, only the pack is exported, and the editor's executable runs that.
+fn export(sandbox: &Sandbox) -> Command {
+    let folder = sandbox.home.join("export");
+    fs::create_dir(&folder).unwrap();
+    let executable = folder.join("game.x86_64");
+    let pack = folder.join("game.pck");
+
+    let mut editor = sandbox.godot().unwrap();
+    let exported_game = if tools::export_template().unwrap().is_some() {
+        run_cleanly(editor.args(["--export-release", "Game"]).arg(&executable));
+        sandbox.command(&executable)
+    } else {
+        run_cleanly(editor.args(["--export-pack", "Game"]).arg(&pack));
+        let mut godot = sandbox.godot().unwrap();
+        godot.arg("--main-pack").arg(&pack);
+        godot
+    };
+
+    for entry in fs::read_dir(&folder).unwrap() {
+        let file = entry.unwrap().path();
+        assert!(file == executable || file == pack, "{file:?} was exported");
+    }
+    exported_game
+}
+
+/// Runs a game, and returns the lines that it printed.
+fn play(mut game: Command) -> Vec<String> {
+    let log = run_cleanly(game.arg("--no-header"));
+    log.lines().map(String::from).collect()
 }
 
 /// Runs Godot to its end and returns what it printed, which must hold no warning or error.
-fn quietly(command: &mut Command) -> String {
-    let output = command.arg("--headless").output().unwrap();
+fn run_cleanly(godot: &mut Command) -> String {
+    let output = godot.arg("--headless").output().unwrap();
     let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(
-        output.status.success() && problems_in(&log).is_empty() && !log.contains("WARNING"),
-        "{log}"
-    );
+    assert!(output.status.success(), "{log}");
+    assert!(problems_in(&log).is_empty(), "{log}");
+    assert!(!log.contains("WARNING"), "{log}");
     log
 }

@@ -1,4 +1,5 @@
-//! The addon as users get it: finding Codex, loading, exporting, installing, and the harness that drives the editor.
+//! The addon as users get it: finding Codex, loading, exporting and upgrading. The harness that
+//! drives the editor is tested here too.
 
 #![cfg(test)]
 

@@ -1,27 +1,27 @@
 //! Runs the programs in `benches/` against the release zip.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{self, Path};
 
 use anyhow::{Result, ensure};
-use godex_testkit::addon::cargo;
-use godex_testkit::tools::{output, run};
-use serde_json::Value;
+use godex_testkit::command::run;
+use godex_testkit::workspace::cargo;
 
-use crate::{package, step};
+use crate::announce::announce;
+use crate::{metadata, package};
 
-/// These take long or spend credits, so each has a command of its own.
-const APART: [&str; 2] = ["soak", "eval"];
+/// The programs that take long or spend credits. `bench` leaves them out, and each has a command
+/// of its own.
+pub const OWN_COMMANDS: [&str; 2] = ["soak", "eval"];
 
-/// A first argument that is neither a flag nor a path picks benchmarks by name.
-pub fn figures(arguments: &[&str]) -> Result<()> {
+/// Runs the benchmarks. A first argument that is neither a flag nor a path picks them by name.
+pub fn run_matching(arguments: &[&str]) -> Result<()> {
     let (filter, arguments) = match arguments {
         [first, rest @ ..] if !first.starts_with('-') && !is_path(first) => (*first, rest),
         _ => ("", arguments),
     };
-    let mut all = targets()?;
-    all.retain(|name| !APART.contains(&name.as_str()));
-    let chosen: Vec<_> = all
+    let all = benchmarks()?;
+    let chosen: Vec<&str> = all
         .iter()
         .map(String::as_str)
         .filter(|name| name.contains(filter))
@@ -31,29 +31,21 @@ pub fn figures(arguments: &[&str]) -> Result<()> {
         "`{filter}` is no folder and no benchmark. There are: {}",
         all.join(", ")
     );
-    run_targets(&chosen, arguments)
+    run_each(&chosen, arguments)
 }
 
-pub fn one(name: &str, arguments: &[&str]) -> Result<()> {
-    run_targets(&[name], arguments)
-}
-
-/// A missed target does not hide the figures after it.
-fn run_targets(names: &[&str], arguments: &[&str]) -> Result<()> {
+/// Runs these programs in turn. It goes on after one that fails, so that a missed target does not
+/// hide the figures after it.
+pub fn run_each(names: &[&str], arguments: &[&str]) -> Result<()> {
     let zip = package::given_or_new()?;
-    // Cargo runs a benchmark in the checkout, wherever the user is.
-    let anchor = |argument: &&str| match std::path::absolute(argument) {
-        Ok(path) if is_path(argument) => path.into_os_string(),
-        _ => OsString::from(argument),
-    };
     let mut failed = Vec::new();
     for name in names {
-        step(name);
-        let mut command = cargo();
-        command
+        announce(name);
+        let result = run(cargo()
             .args(["bench", "--quiet", "--bench", name, "--"])
-            .args(arguments.iter().map(anchor));
-        if run(command.env("GODEX_ZIP", &zip)).is_err() {
+            .args(arguments.iter().copied().map(absolute_if_path))
+            .env("GODEX_ZIP", &zip));
+        if result.is_err() {
             failed.push(*name);
         }
     }
@@ -61,23 +53,33 @@ fn run_targets(names: &[&str], arguments: &[&str]) -> Result<()> {
     Ok(())
 }
 
-fn is_path(argument: &str) -> bool {
-    argument.contains(['/', '\\', '.']) && Path::new(argument).exists()
-        || Path::new(argument).join("project.godot").exists()
+/// Makes a path absolute, because Cargo runs a benchmark in the checkout, wherever the user is.
+fn absolute_if_path(argument: &str) -> OsString {
+    match path::absolute(argument) {
+        Ok(path) if is_path(argument) => path.into(),
+        _ => argument.into(),
+    }
 }
 
-fn targets() -> Result<Vec<String>> {
-    let metadata: Value = serde_json::from_str(&output(cargo().args([
-        "metadata",
-        "--format-version=1",
-        "--no-deps",
-    ]))?)?;
-    let packages = metadata["packages"].as_array().into_iter().flatten();
-    let targets = packages
-        .filter_map(|package| package["targets"].as_array())
-        .flatten();
-    let benches = targets.filter(|target| target["kind"][0] == "bench");
-    Ok(benches
-        .filter_map(|target| target["name"].as_str().map(String::from))
-        .collect())
+/// Whether an argument names a file or folder. A bare word does so only if it is a Godot project,
+/// since a benchmark may have the name of some other folder.
+fn is_path(argument: &str) -> bool {
+    let path = Path::new(argument);
+    if argument.contains(['/', '\\', '.']) {
+        path.exists()
+    } else {
+        path.join("project.godot").exists()
+    }
+}
+
+fn benchmarks() -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for package in metadata::own_packages()? {
+        for target in package.targets {
+            if target.kind == ["bench"] && !OWN_COMMANDS.contains(&target.name.as_str()) {
+                names.push(target.name);
+            }
+        }
+    }
+    Ok(names)
 }

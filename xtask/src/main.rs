@@ -1,15 +1,18 @@
 //! Godex's chores. `docs/development.md` describes them.
 
+mod announce;
 mod bench;
 mod cross;
 mod demo;
 mod install;
+mod metadata;
 mod notices;
 mod package;
 mod run;
 mod test;
 mod wine;
 
+use std::env;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -31,8 +34,9 @@ Usage: cargo xtask COMMAND
   eval [ARGUMENT...]   Run the evaluation";
 
 fn main() -> ExitCode {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    match dispatch(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match dispatch(&arguments) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error:#}");
@@ -43,26 +47,21 @@ fn main() -> ExitCode {
 
 fn dispatch(arguments: &[&str]) -> Result<()> {
     match arguments {
-        ["run"] => run::example(false),
-        ["run", "--scripted"] => run::example(true),
-        ["test"] => test::everything(),
-        ["demo"] => demo::record(),
-        ["lint"] => test::lint(),
-        ["wine"] => wine::process_tests(),
-        ["package"] => package::for_this_platform().map(drop),
-        ["package", "--all"] => package::for_all_platforms().map(drop),
-        ["install", game] => install::into(Path::new(game)),
-        ["bench", rest @ ..] => bench::figures(rest),
-        [name @ ("soak" | "eval"), rest @ ..] => bench::one(name, rest),
-        [] | ["help" | "--help" | "-h"] => {
-            println!("{USAGE}");
-            Ok(())
+        ["run"] => run::with_any_model()?,
+        ["run", "--scripted"] => run::with_scripted_model()?,
+        ["test"] => test::everything()?,
+        ["lint"] => test::lint()?,
+        ["wine"] => wine::process_tests()?,
+        ["demo"] => demo::record()?,
+        ["package"] => {
+            package::for_this_platform()?;
         }
+        ["package", "--all"] => package::for_all_platforms()?,
+        ["install", game] => install::into(Path::new(game))?,
+        ["bench", rest @ ..] => bench::run_matching(rest)?,
+        [name, rest @ ..] if bench::OWN_COMMANDS.contains(name) => bench::run_each(&[name], rest)?,
+        [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("`{}` is not a command.\n\n{USAGE}", arguments.join(" ")),
     }
-}
-
-/// Says what is about to happen.
-fn step(what: &str) {
-    eprintln!("==> {what}");
+    Ok(())
 }

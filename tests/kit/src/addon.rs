@@ -5,32 +5,36 @@ use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow};
-use serde_json::Value;
+use serde::Deserialize;
 use zip::write::SimpleFileOptions;
+use zip::{DateTime, ZipArchive, ZipWriter};
 
-use crate::tools::{output, variable};
+use crate::command::{output, variable};
+use crate::files::{create_file, files_under, with_forward_slashes, write_file};
+use crate::workspace::{cargo, checkout};
 
 /// Where the addon lives, in a project and in the zip.
 pub const FOLDER: &str = "addons/godex-cli";
 
-/// Files by their paths in a project.
+/// The addon's files, by their paths in a project.
 #[derive(Clone, Default)]
 pub struct Addon {
     pub files: BTreeMap<String, Vec<u8>>,
 }
 
-/// A built library, and the folder of `bin/` in which `godex.gdextension` expects it.
+/// A built library.
 pub struct Library {
+    /// The folder of `bin/` in which `godex.gdextension` expects it.
     pub platform: String,
     pub file: PathBuf,
 }
 
 impl Addon {
-    /// The zip that `GODEX_ZIP` names, or else a fresh debug build.
+    /// The zip that `GODEX_ZIP` names, or else a fresh debug build. It is loaded only once.
     pub fn under_test() -> Result<&'static Self> {
         static ADDON: LazyLock<Result<Addon>> = LazyLock::new(|| match variable("GODEX_ZIP") {
             Some(zip) => Addon::read_zip(Path::new(&zip)),
@@ -39,47 +43,48 @@ impl Addon {
         ADDON.as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
+    /// Gathers the addon from the checkout and from these libraries.
     pub fn assemble(libraries: &[Library]) -> Result<Self> {
         let mut addon = Self::default();
-        let context = checkout().join("context");
-        let (own, docs) = (checkout().join(FOLDER), checkout().join("docs"));
+        addon.add_folder(FOLDER, "")?;
+        addon.add_folder("context", "context/")?;
+        // An upgrade compares with this second copy to find the files that the user edited.
+        addon.add_folder("context", "bin/context/")?;
         // The README links to the manual, whose pictures Godot must not import.
         addon.add("docs/.gdignore", Vec::new());
-        for (source, folder) in [
-            (&own, ""),
-            (&context, "context/"),
-            (&context, "bin/context/"),
-            (&docs, "docs/"),
-        ] {
-            for name in files_under(source)? {
-                addon.add(&format!("{folder}{name}"), fs::read(source.join(&name))?);
+        addon.add_folder("docs", "docs/")?;
+        for name in ["LICENSE", "README.md"] {
+            let file = checkout().join(name);
+            if file.exists() {
+                addon.add(name, fs::read(file)?);
             }
         }
-        for name in ["LICENSE", "README.md"]
-            .into_iter()
-            .filter(|name| checkout().join(name).exists())
-        {
-            addon.add(name, fs::read(checkout().join(name))?);
-        }
         for Library { platform, file } in libraries {
-            let name = file
-                .file_name()
-                .context("A library has no file name")?
-                .display();
-            addon.add(&format!("bin/{platform}/{name}"), fs::read(file)?);
+            let name = file.file_name().context("A library has no file name")?;
+            let path = format!("bin/{platform}/{}", name.display());
+            addon.add(&path, fs::read(file)?);
         }
         Ok(addon)
     }
 
+    /// Adds a file, or replaces one.
     pub fn add(&mut self, path_in_addon: &str, content: Vec<u8>) {
-        self.files
-            .insert(format!("{FOLDER}/{path_in_addon}"), content);
+        let path = format!("{FOLDER}/{path_in_addon}");
+        self.files.insert(path, content);
+    }
+
+    fn add_folder(&mut self, folder_in_checkout: &str, prefix_in_addon: &str) -> Result<()> {
+        let folder = checkout().join(folder_in_checkout);
+        for name in files_under(&folder)? {
+            let content = fs::read(folder.join(&name))?;
+            self.add(&format!("{prefix_in_addon}{name}"), content);
+        }
+        Ok(())
     }
 
     pub fn read_zip(path: &Path) -> Result<Self> {
-        let mut zip = zip::ZipArchive::new(
-            File::open(path).with_context(|| format!("Cannot open {}", path.display()))?,
-        )?;
+        let file = File::open(path).with_context(|| format!("Cannot open {}", path.display()))?;
+        let mut zip = ZipArchive::new(file)?;
         let mut addon = Self::default();
         for index in 0..zip.len() {
             let mut entry = zip.by_index(index)?;
@@ -87,36 +92,43 @@ impl Addon {
                 .enclosed_name()
                 .context("The zip holds a path that leaves its folder")?;
             if entry.is_file() {
-                entry.read_to_end(addon.files.entry(slashed(&name)).or_default())?;
+                let mut content = Vec::new();
+                entry.read_to_end(&mut content)?;
+                addon.files.insert(with_forward_slashes(&name), content);
             }
         }
         Ok(addon)
     }
 
-    /// The same files always give the same bytes.
+    /// Writes the zip. It has no real dates, so the same files always give the same bytes.
     pub fn write_zip(&self, path: &Path) -> Result<()> {
-        let mut zip = zip::ZipWriter::new(create(path)?);
+        let options = SimpleFileOptions::default().last_modified_time(DateTime::default());
+        let mut zip = ZipWriter::new(create_file(path)?);
         for (name, content) in &self.files {
-            zip.start_file(
-                name,
-                SimpleFileOptions::default().last_modified_time(zip::DateTime::default()),
-            )?;
+            zip.start_file(name, options)?;
             zip.write_all(content)?;
         }
         zip.finish()?;
         Ok(())
     }
 
-    /// Does what unzipping into the project does.
+    /// Writes the files into a project, as unzipping there would.
     pub fn install(&self, project: &Path) -> Result<()> {
-        self.files
-            .iter()
-            .try_for_each(|(name, content)| Ok(create(&project.join(name))?.write_all(content)?))
+        for (name, content) in &self.files {
+            write_file(&project.join(name), content)?;
+        }
+        Ok(())
     }
 }
 
+/// The message in which Cargo says what it has built.
+#[derive(Deserialize)]
+struct Artifact {
+    filenames: Vec<PathBuf>,
+}
+
 impl Library {
-    /// Builds for this machine, with the Cargo profile `dev` or `release`.
+    /// Builds the library for this machine, with the Cargo profile `dev` or `release`.
     pub fn build(profile: &str) -> Result<Self> {
         let messages = output(
             cargo()
@@ -127,69 +139,21 @@ impl Library {
         let name = format!("{DLL_PREFIX}godex_editor{DLL_SUFFIX}");
         let file = messages
             .lines()
-            .filter_map(|line| {
-                serde_json::from_str::<Value>(line).ok()?["filenames"]
-                    .as_array()
-                    .cloned()
-            })
-            .flatten()
-            .filter_map(|file| file.as_str().map(PathBuf::from))
+            .filter_map(|line| serde_json::from_str::<Artifact>(line).ok())
+            .flat_map(|artifact| artifact.filenames)
             .find(|file| file.ends_with(&name))
             .context("Cargo built no library")?;
-        let platform = if OS == "macos" {
-            OS.into()
-        } else {
-            format!("{OS}-{}", ARCH.replace("aarch64", "arm64"))
-        };
-        Ok(Self { platform, file })
+        Ok(Self {
+            platform: this_platform(),
+            file,
+        })
     }
 }
 
-/// The root of Godex's source.
-pub fn checkout() -> &'static Path {
-    let kit = Path::new(env!("CARGO_MANIFEST_DIR"));
-    kit.ancestors().nth(2).unwrap_or(kit)
-}
-
-/// The Cargo that is running us, in the checkout.
-pub fn cargo() -> Command {
-    let mut command = Command::new(variable("CARGO").unwrap_or_else(|| "cargo".into()));
-    command.current_dir(checkout());
-    command
-}
-
-/// Relative paths with forward slashes, leaving out what Git and Godot keep for themselves.
-pub fn files_under(folder: &Path) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    let entries = walkdir::WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter();
-    for entry in
-        entries.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != ".godot")
-    {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            names.push(slashed(entry.path().strip_prefix(folder)?));
-        }
+fn this_platform() -> String {
+    // On macOS one library holds both architectures.
+    if OS == "macos" {
+        return OS.into();
     }
-    Ok(names)
-}
-
-fn slashed(path: &Path) -> String {
-    path.iter()
-        .map(|part| part.to_string_lossy())
-        .collect::<Vec<_>>()
-        .join("/")
-}
-
-/// Makes a new file, and its folders. Overwriting a library in place would crash an editor that has it loaded.
-pub fn create(path: &Path) -> Result<File> {
-    let create = || {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        if path.exists() {
-            fs::remove_file(path)?;
-        }
-        File::create(path)
-    };
-    create().with_context(|| format!("Cannot write {}", path.display()))
+    format!("{OS}-{}", ARCH.replace("aarch64", "arm64"))
 }

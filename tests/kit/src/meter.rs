@@ -1,4 +1,5 @@
-//! Measures a running editor: Godex's time on the main thread, memory, handles, and moments on its clock.
+//! Measures a running editor: Godex's time on the main thread, memory, handles, and moments on the
+//! editor's clock.
 
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
@@ -7,50 +8,59 @@ use sysinfo::{Pid, ProcessesToUpdate, System};
 
 use crate::editor::Editor;
 
-/// Since the last reading. Times are in microseconds.
+/// What the meter has counted since it was last read. Times are in microseconds.
 #[derive(Debug, Default, Deserialize)]
 pub struct Reading {
-    /// In Godex's frames, and in the handlers that [`time_handlers`] wrapped.
+    /// The time in Godex's part of each frame, and in the handlers that [`time_handlers`] wrapped.
     pub spent: u64,
+    /// Godex's longest part of one frame.
     pub longest_step: u64,
-    /// Of the whole editor, whoever held it up.
+    /// The whole editor's longest frame, whoever held it up.
     pub longest_frame: u64,
+    /// The number of frames in which Godex ran.
     pub busy_frames: u64,
 }
 
+/// Starts `meter.gd` in the editor. Scripts find it as `d.kept.meter`.
 pub fn attach(editor: &Editor) {
-    let body = "var script = GDScript.new()\nscript.source_code = args\nscript.reload()\n\
-                d.kept.meter = script.new()\nd.add_child(d.kept.meter)\nawait d.frames(3)";
+    let body = "
+        var script = GDScript.new()
+        script.source_code = args
+        script.reload()
+        d.kept.meter = script.new()
+        d.add_child(d.kept.meter)
+        await d.frames(3)";
     editor.run_with(body, include_str!("meter.gd"));
 }
 
+/// Makes the meter count the time in Godex's signal handlers on the current script too.
 pub fn time_handlers(editor: &Editor) {
     editor.run("d.kept.meter.time_handlers(edit)");
 }
 
+/// Returns the meter's figures, and sets them back to zero.
 pub fn read(editor: &Editor) -> Reading {
-    serde_json::from_value(editor.run("return d.kept.meter.take()")).expect("the meter is attached")
+    editor.evaluate("return d.kept.meter.take()", ())
 }
 
-/// Resident megabytes and open handles.
+/// The editor's resident megabytes and its number of open handles.
 pub fn footprint(editor: &Editor) -> (f64, usize) {
-    let (mut system, id) = (System::new(), Pid::from_u32(editor.pid()));
+    let id = Pid::from_u32(editor.pid());
+    let mut system = System::new();
     system.refresh_processes(ProcessesToUpdate::Some(&[id]), true);
     let process = system.process(id).expect("the editor runs");
-    (
-        process.memory() as f64 / 1e6,
-        process.open_files().unwrap_or_default(),
-    )
+    let megabytes = process.memory() as f64 / 1e6;
+    (megabytes, process.open_files().unwrap_or_default())
 }
 
-/// `moment` as `Time.get_unix_time_from_system()` would have given it.
+/// Converts a moment to seconds, as `Time.get_unix_time_from_system()` would have given it.
 pub fn unix_time(moment: Instant) -> f64 {
-    (SystemTime::now() - moment.elapsed())
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default()
-        .as_secs_f64()
+    let time = SystemTime::now() - moment.elapsed();
+    let since_epoch = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+    since_epoch.as_secs_f64()
 }
 
+/// The middle value, or the higher of the two in the middle. Panics if there is none.
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]

@@ -1,43 +1,23 @@
-//! The real editor with the addon, real Codex, and a model whose answers are queued up beforehand.
+//! The real editor with the addon, real Codex, and a model whose replies are queued beforehand.
+
+mod warm_server;
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::editor::{Builder, Editor};
 use crate::service::{Options, Request, Response, Service};
 use crate::tools;
+use crate::wait::{WAIT_TIMEOUT, eventually};
 
-type Reply = Box<dyn FnOnce(&Request) -> Response + Send>;
-
+/// An editor whose Codex talks to a stand-in service. It has all the methods of [`Editor`] too.
 pub struct Rig {
     pub editor: Editor,
     pub service: Service,
-    /// Each with the text that its request must end with.
-    queue: Arc<Mutex<Vec<(String, Reply)>>>,
-}
-
-/// A whole answer for the request's schema: `fields`, with a summary, the status that they imply, and nulls.
-pub fn answer(request: &Request, fields: &Value) -> Value {
-    let status = ["code", "edits", "answer"]
-        .into_iter()
-        .find(|name| fields.get(name).is_some());
-    let mut whole = json!({ "status": status.unwrap_or("escalate") });
-    for name in request.schema()["required"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
-    {
-        whole[name] = match (fields.get(name), name) {
-            (Some(value), _) => value.clone(),
-            (None, "status") => continue,
-            (None, "summary") => "Done.".into(),
-            (None, _) => Value::Null,
-        };
-    }
-    whole
+    replies: ReplyQueue,
 }
 
 impl Rig {
@@ -46,57 +26,96 @@ impl Rig {
     }
 
     pub fn start_with(builder: Builder, options: Options) -> Self {
-        let queue = Arc::new(Mutex::new(Vec::<(String, Reply)>::new()));
-        let waiting = Arc::clone(&queue);
-        let model = move |request: &Request| {
-            let mut waiting = waiting.lock().expect("no holder of this lock panics");
-            let next = waiting
-                .iter()
-                .position(|(ending, _)| request.prompt().ends_with(ending));
-            let reply = next.map(|index| waiting.remove(index).1);
-            drop(waiting);
-            reply.map_or_else(
-                || Response::error(400, json!({ "message": "No answer was queued." })),
-                |reply| reply(request),
-            )
-        };
         let codex = tools::codex().expect("Codex can be installed");
-        let service = Service::start_with(&codex, options, model).expect("the service starts");
+        let replies = ReplyQueue::default();
+        let model = replies.clone();
+        let service = Service::start_with(&codex, options, move |request| model.respond(request))
+            .expect("the service starts");
+        let editor = builder
+            .setting("GodexCLI/codex_executable", service.launcher())
+            .start();
         Self {
-            editor: builder
-                .setting("GodexCLI/codex_executable", service.launcher())
-                .start(),
+            editor,
             service,
-            queue,
+            replies,
         }
     }
 
-    /// The next request gets these fields as its [`answer`].
+    /// Queues an [`answer`] with these fields for the next request.
     pub fn reply(&self, fields: Value) {
         self.reply_after("", Response::new(), fields);
     }
 
-    /// The next request whose prompt ends with `ending` gets `first`, such as a gate or some reasoning, then the answer.
+    /// Queues a reply for the next request whose prompt ends with `ending`. It gets `first`, such
+    /// as a gate or some reasoning, and then an [`answer`] with these fields.
     pub fn reply_after(&self, ending: &str, first: Response, fields: Value) {
         self.respond(ending, move |request| {
             first.message(answer(request, &fields))
         });
     }
 
+    /// Queues any response for the next request whose prompt ends with `ending`.
     pub fn respond(&self, ending: &str, reply: impl FnOnce(&Request) -> Response + Send + 'static) {
-        self.queue
-            .lock()
-            .expect("no holder of this lock panics")
-            .push((ending.into(), Box::new(reply)));
+        self.replies.lock().push(QueuedReply {
+            prompt_ending: ending.into(),
+            respond: Box::new(reply),
+        });
     }
 
+    /// Drops the replies that no request has taken.
     pub fn forget_replies(&self) {
-        self.queue
-            .lock()
-            .expect("no holder of this lock panics")
-            .clear();
+        self.replies.lock().clear();
     }
 
+    /// Waits for up to a minute until nothing of any request is left, and fails otherwise.
+    ///
+    /// Every request that the service has seen must have ended. With `keep_warm` off, the editor
+    /// must have no descendant. With it on, one app server and its permanent helpers may stay.
+    #[track_caller]
+    pub fn assert_no_request_is_running(&self) {
+        self.assert_no_request_is_running_within(WAIT_TIMEOUT);
+    }
+
+    /// Does the same as [`Self::assert_no_request_is_running`], with another timeout.
+    #[track_caller]
+    pub fn assert_no_request_is_running_within(&self, timeout: Duration) {
+        let mut leftovers = Vec::new();
+        eventually(timeout, || {
+            leftovers = self.leftovers();
+            leftovers.is_empty()
+        });
+        if !leftovers.is_empty() {
+            let list = leftovers.join("\n");
+            self.fail(&format!("Still running after {timeout:?}:\n{list}"));
+        }
+    }
+
+    /// Describes each request that has not ended, and each process that an idle Godex would lack.
+    fn leftovers(&self) -> Vec<String> {
+        let mut processes = self.descendants();
+        if self.keeps_warm() {
+            warm_server::remove_from(&mut processes, self.pid());
+        }
+        let mut leftovers = Vec::new();
+        for request in self.service.requests() {
+            if !request.has_ended() {
+                leftovers.push(format!("request {} at the service", request.index));
+            }
+        }
+        for process in processes {
+            leftovers.push(format!("process {process:?}"));
+        }
+        leftovers
+    }
+
+    fn keeps_warm(&self) -> bool {
+        let body = "
+            var settings = EditorInterface.get_editor_settings()
+            return settings.has_setting(args) and settings.get_setting(args)";
+        self.evaluate(body, "GodexCLI/keep_warm")
+    }
+
+    /// Does what [`Editor::finish`] does.
     #[track_caller]
     pub fn finish(self) -> String {
         self.editor.finish()
@@ -108,5 +127,59 @@ impl Deref for Rig {
 
     fn deref(&self) -> &Editor {
         &self.editor
+    }
+}
+
+/// Makes a whole answer for the request's schema out of `fields`. It adds a summary, the status
+/// that the fields imply, and null for all else that the schema requires.
+pub fn answer(request: &Request, fields: &Value) -> Value {
+    let status = ["code", "edits", "answer"]
+        .into_iter()
+        .find(|name| fields.get(name).is_some())
+        .unwrap_or("escalate");
+    let mut answer = json!({ "status": status });
+    let Some(required) = request.schema()["required"].as_array() else {
+        return answer;
+    };
+    for name in required.iter().filter_map(Value::as_str) {
+        if let Some(value) = fields.get(name) {
+            answer[name] = value.clone();
+        } else if name == "summary" {
+            answer[name] = "Done.".into();
+        } else if name != "status" {
+            answer[name] = Value::Null;
+        }
+    }
+    answer
+}
+
+/// The replies that wait for a request, oldest first. The test and the service share them.
+#[derive(Clone, Default)]
+struct ReplyQueue(Arc<Mutex<Vec<QueuedReply>>>);
+
+struct QueuedReply {
+    prompt_ending: String,
+    respond: Box<dyn FnOnce(&Request) -> Response + Send>,
+}
+
+impl ReplyQueue {
+    fn respond(&self, request: &Request) -> Response {
+        match self.take_reply_to(&request.prompt()) {
+            Some(reply) => (reply.respond)(request),
+            None => Response::error(400, json!({ "message": "No answer was queued." })),
+        }
+    }
+
+    /// Takes the reply out of the queue, so that it can block without holding the lock.
+    fn take_reply_to(&self, prompt: &str) -> Option<QueuedReply> {
+        let mut replies = self.lock();
+        let index = replies
+            .iter()
+            .position(|reply| prompt.ends_with(&reply.prompt_ending))?;
+        Some(replies.remove(index))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<QueuedReply>> {
+        self.0.lock().expect("no holder of this lock panics")
     }
 }

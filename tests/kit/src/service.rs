@@ -1,25 +1,35 @@
-//! A stand-in for the model service, on loopback, and a launcher that points the real Codex CLI at it.
+//! A stand-in for the model service, on loopback, and a launcher that points the real Codex CLI at
+//! it.
 
+mod backend;
+mod baseline;
 mod launcher;
+mod playback;
 mod request;
 mod response;
 mod server;
+mod tls;
+mod websocket;
 
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
-use std::process::Command;
-use std::sync::{Arc, Mutex};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use tempfile::TempDir;
-use tokio::runtime::Runtime;
+use tokio::runtime::{self, Runtime};
 
+use crate::wait::{WAIT_TIMEOUT, eventually};
+use backend::Backend;
+use launcher::Launcher;
+
+pub use baseline::baseline_command;
+#[cfg(unix)]
+pub use launcher::write_executable;
+pub use launcher::{PROVIDER_KEY, SignIn};
 pub use request::Request;
 pub use response::{Gate, Response, Usage};
-
-/// The made-up key that [`SignIn::Provider`] expects as a bearer token.
-pub const PROVIDER_KEY: &str = "made-up-provider-key";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -28,25 +38,19 @@ pub struct Options {
     pub sign_in: SignIn,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum SignIn {
-    /// TLS and a websocket, with made-up tokens in `auth.json`.
-    #[default]
-    ChatGpt,
-    /// Plain HTTP and server-sent events, as the provider `local` in `config.toml`. Its model is `local-model`.
-    Provider,
-}
-
-/// Serves until it is dropped. It needs no runtime from its caller, and may be used inside one.
+/// A running service, which stops on drop. It needs no Tokio runtime from its caller, and may be
+/// used inside one.
 pub struct Service {
-    state: Arc<server::State>,
-    launcher: launcher::Launcher,
+    backend: Arc<Backend>,
+    launcher: Launcher,
+    /// `None` once the service is offline.
     runtime: Option<Runtime>,
     _folder: TempDir,
 }
 
 impl Service {
-    /// Signed in with ChatGPT, with no delay. `model` runs once for each request and may block.
+    /// Starts a service with no delay, for a Codex that is signed in with ChatGPT. `model` runs
+    /// once for each request, and may block.
     pub fn start(
         codex: &Path,
         model: impl Fn(&Request) -> Response + Send + Sync + 'static,
@@ -59,32 +63,23 @@ impl Service {
         options: Options,
         model: impl Fn(&Request) -> Response + Send + Sync + 'static,
     ) -> Result<Self> {
-        let folder = tempfile::Builder::new()
-            .prefix("godex-service-")
-            .tempdir()?;
-        let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
-        let launcher = launcher::Launcher::write(
-            codex,
-            folder.path(),
-            listener.local_addr()?,
-            options.sign_in,
-        )?;
-        let tls = (options.sign_in == SignIn::ChatGpt)
-            .then(|| server::tls(&launcher.certificate))
-            .transpose()?;
-        let state = Arc::new(server::State {
-            model: Box::new(model),
-            round_trip: options.round_trip,
-            catalog: launcher.bundled_catalog()?.into(),
-            requests: Mutex::default(),
-        });
-        let runtime = tokio::runtime::Builder::new_multi_thread()
+        let folder = TempDir::with_prefix("godex-service-")?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        let address = listener.local_addr()?;
+        let launcher = Launcher::write(codex, folder.path(), address, options.sign_in)?;
+        let tls = match options.sign_in {
+            SignIn::ChatGpt => Some(tls::acceptor(&launcher.authority_file)?),
+            SignIn::Provider => None,
+        };
+        let catalog = launcher.bundled_catalog()?;
+        let backend = Arc::new(Backend::new(model, options.round_trip, catalog));
+        let runtime = runtime::Builder::new_multi_thread()
             .worker_threads(1)
             .enable_all()
             .build()?;
-        runtime.spawn(server::serve(listener, tls, state.clone()));
+        runtime.spawn(server::serve(listener, tls, Arc::clone(&backend)));
         Ok(Self {
-            state,
+            backend,
             launcher,
             runtime: Some(runtime),
             _folder: folder,
@@ -101,35 +96,25 @@ impl Service {
         &self.launcher.home
     }
 
-    /// Scheme, host and port. Any path under it that ends in `/responses` reaches the model.
+    /// The scheme, host and port. Any path under it that ends in `/responses` reaches the model.
     pub fn origin(&self) -> &str {
         &self.launcher.origin
     }
 
     /// The requests for model output so far, oldest first.
     pub fn requests(&self) -> Vec<Request> {
-        self.state
-            .requests
-            .lock()
-            .expect("no holder of this lock panics")
-            .clone()
+        self.backend.requests().clone()
     }
 
-    /// Blocks until `count` requests have arrived, and panics if that takes a minute.
+    /// Blocks until `count` requests have arrived, and returns all so far. Panics if that takes a
+    /// minute.
+    #[track_caller]
     pub fn wait_for_requests(&self, count: usize) -> Vec<Request> {
-        let start = Instant::now();
-        loop {
-            let requests = self.requests();
-            if requests.len() >= count {
-                return requests;
-            }
-            assert!(
-                start.elapsed().as_secs() < 60,
-                "{} of {count} requests arrived",
-                requests.len()
-            );
-            thread::sleep(Duration::from_millis(5));
-        }
+        eventually(WAIT_TIMEOUT, || self.backend.requests().len() >= count);
+        let requests = self.requests();
+        let arrived = requests.len();
+        assert!(arrived >= count, "{arrived} of {count} requests arrived");
+        requests
     }
 
     /// Closes the port and every connection, as if the network had gone. The launcher stays.
@@ -144,44 +129,4 @@ impl Drop for Service {
     fn drop(&mut self) {
         self.go_offline();
     }
-}
-
-/// The plain launch that benchmarks compare Godex with. `codex` is a launcher or the user's own; the prompt goes on stdin.
-pub fn baseline_command(codex: &Path, project: &Path, schema: &Path) -> Command {
-    let mut command = Command::new(codex);
-    // After the subcommand, these would make an older Codex drop the launcher's own.
-    for setting in [
-        "model_reasoning_effort=low",
-        "web_search=cached",
-        "features.image_generation=false",
-    ] {
-        command.args(["-c", setting]);
-    }
-    command.args([
-        "exec",
-        "--json",
-        "--sandbox",
-        "read-only",
-        "--skip-git-repo-check",
-        "--ephemeral",
-    ]);
-    command
-        .args(["--ignore-user-config", "--ignore-rules", "--output-schema"])
-        .arg(schema);
-    command.arg("-").current_dir(project);
-    command
-}
-
-/// Writes a script that can run at once. A child writes it: had this process the file open while another thread
-/// forked, running it would fail with "Text file busy".
-#[cfg(unix)]
-pub fn write_executable(path: &Path, script: &str) -> Result<()> {
-    let write = r#"printf %s "$2" > "$1" && chmod +x "$1""#;
-    let status = Command::new("/bin/sh")
-        .args(["-c", write, "sh"])
-        .arg(path)
-        .arg(script)
-        .status()?;
-    anyhow::ensure!(status.success(), "Cannot write {}", path.display());
-    Ok(())
 }

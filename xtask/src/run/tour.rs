@@ -1,179 +1,124 @@
-//! Types the tour into a real editor and prints each before and after.
+//! Types the tour into a real editor, and prints what each step changed.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
-use godex_testkit::addon::Addon;
-use godex_testkit::editor::Editor;
+use godex::gdscript::{Member, Script};
+use godex_testkit::editor::{Builder, Editor};
+use godex_testkit::live::MODEL_TIMEOUT;
+use godex_testkit::workspace::example_game;
+use similar::TextDiff;
 
-use super::steps::{Action, STEPS};
+use super::steps::{STEPS, TourInput, find_function};
 
-/// A little over the default of `request_timeout_sec`.
-const PATIENCE: Duration = Duration::from_secs(320);
-
-pub fn start(addon: &Addon, codex: &Path, with_sign_in: bool) -> Result<Editor> {
-    let mut builder = Editor::builder()
-        .copy_of(super::game())
+/// Starts an editor in a copy of the example game.
+pub fn start_editor(builder: Builder, codex: &Path) -> Result<Editor> {
+    let builder = builder
+        .copy_of(example_game())
         .setting("GodexCLI/codex_executable", codex);
-    if with_sign_in {
-        builder = builder.with_users_sign_in();
-    }
-    builder = builder.addon(addon.clone());
     let sandbox = builder.sandbox()?;
     builder.start_in(sandbox)
 }
 
-pub fn take(editor: Editor) -> Result<Editor> {
+/// Takes every step of the tour.
+pub fn take(editor: &Editor) -> Result<()> {
     editor.open_scene("res://player.tscn");
     editor.open_existing("res://player.gd");
-    for (number, step) in (1..).zip(&STEPS) {
-        let before = editor.text();
-        let note = before
-            .lines()
-            .position(|line| line.trim_start().starts_with(&format!("# {number}. ")));
-        let note = note.with_context(|| {
-            format!("player.gd has lost note {number}. `git restore examples` puts it back")
-        })?;
-        println!("\n{}", before.lines().nth(note).unwrap_or_default().trim());
-        let (logged, reports) = (editor.log().len(), editor.reports().len());
-        perform(&editor, &step.action, note)?;
-        editor.wait_within(PATIENCE, |editor| editor.reports().len() > reports);
-        if matches!(step.action, Action::Review(_)) {
-            editor.press("ctrl+alt+enter");
-        }
-        editor.frames(3);
-        let after = editor.text();
-        let changes = similar::TextDiff::from_lines(&before, &after)
-            .unified_diff()
-            .context_radius(2)
-            .to_string();
-        println!("{changes}{}", editor.log()[logged..].trim_end());
+    for (index, step) in STEPS.iter().enumerate() {
+        take_step(editor, index + 1, step.input)?;
     }
-    Ok(editor)
+    Ok(())
 }
 
-fn perform(editor: &Editor, action: &Action, note: usize) -> Result<()> {
-    let text = editor.text();
-    let lines: Vec<_> = text.lines().collect();
-    let function = |name| {
-        let start = lines
+/// Takes one step, and prints its note, the change to the script and what the editor logged.
+fn take_step(editor: &Editor, number: usize, input: TourInput) -> Result<()> {
+    let before = editor.text();
+    let note = TourNote::find(&before, number).with_context(|| {
+        format!("player.gd has lost note {number}. `git restore examples` puts it back")
+    })?;
+    println!("\n{}", note.first_line);
+
+    let log_start = editor.log().len();
+    let reports = editor.reports().len();
+    send_request(editor, input, note.last_line_number)?;
+    editor.wait_within(MODEL_TIMEOUT, |editor| editor.reports().len() > reports);
+    if let TourInput::Review(_) = input {
+        editor.press("ctrl+alt+enter");
+    }
+    editor.frames(3);
+
+    let after = editor.text();
+    let diff = TextDiff::from_lines(&before, &after);
+    print!("{}", diff.unified_diff().context_radius(2));
+    println!("{}", editor.log()[log_start..].trim_end());
+    Ok(())
+}
+
+/// A numbered comment in `player.gd`, which may go on over further lines.
+struct TourNote<'a> {
+    first_line: &'a str,
+    last_line_number: usize,
+}
+
+impl<'a> TourNote<'a> {
+    fn find(text: &'a str, number: usize) -> Option<Self> {
+        let start = format!("# {number}. ");
+        let lines = Script::new(text).lines;
+        let first = lines
             .iter()
-            .position(|line| line.starts_with(&format!("func {name}(")));
-        start.with_context(|| format!("player.gd has lost {name}()"))
-    };
-    let last_of = |start: usize, continues: fn(&str) -> bool| {
-        start
-            + lines[start + 1..]
-                .iter()
-                .take_while(|line| continues(line))
-                .count()
-    };
-    let type_under = |line: usize, text: &str| {
-        editor.set_caret(
-            line,
-            editor
-                .text()
-                .lines()
-                .nth(line)
-                .map_or(0, |line| line.chars().count()),
-        );
-        editor.type_text(&format!("\n{text}"));
-    };
-    let note_end = last_of(note, |line| line.starts_with("#  "));
-    match *action {
-        Action::Type(marker) => type_under(note_end, marker),
-        Action::Review(marker) => {
-            editor.set_setting("GodexCLI/review_before_apply", true);
-            type_under(note_end, marker);
+            .find(|line| line.text.trim_start().starts_with(&start))?;
+        let further_lines = lines[first.number + 1..]
+            .iter()
+            .take_while(|line| line.text.starts_with("#  "));
+        Some(Self {
+            first_line: first.text.trim(),
+            last_line_number: first.number + further_lines.count(),
+        })
+    }
+}
+
+fn send_request(editor: &Editor, input: TourInput, note_end: usize) -> Result<()> {
+    match input {
+        TourInput::Type(marker) => type_below(editor, note_end, marker),
+        TourInput::Review(marker) => {
+            editor.set("review_before_apply", true);
+            type_below(editor, note_end, marker);
         }
-        Action::Wrap {
-            opener,
-            function: name,
-        } => {
-            type_under(note_end, opener);
-            type_under(
-                last_of(function(name)?, |line| line.starts_with('\t')) + 1,
-                "/#",
-            );
+        TourInput::Wrap { opener, function } => {
+            type_below(editor, note_end, opener);
+            let last_line = function_in(editor, function)?.lines.end - 1;
+            type_below(editor, last_line, "/#");
         }
-        Action::Shortcut(name) => {
-            editor.set_caret(function(name)? + 1, 1);
+        TourInput::Shortcut(function) => {
+            editor.set_caret(function_in(editor, function)?.declared_at + 1, 1);
             editor.press("alt+enter");
         }
     }
     Ok(())
 }
 
+fn type_below(editor: &Editor, line: usize, text: &str) {
+    editor.set_caret_at_end_of(line);
+    editor.type_text(&format!("\n{text}"));
+}
+
+fn function_in(editor: &Editor, name: &str) -> Result<Member> {
+    find_function(&editor.text(), name).with_context(|| format!("player.gd has lost {name}()"))
+}
+
 #[cfg(test)]
 mod tests {
-    use godex_testkit::editor::{Sandbox, problems_in};
+    use std::fs;
+
+    use godex_testkit::editor::problems_in;
     use godex_testkit::service::Service;
     use godex_testkit::tools;
 
-    use super::super::{game, steps};
     use super::*;
+    use crate::run::model;
 
-    #[test]
-    fn the_notes_tell_users_what_the_tour_types() {
-        let script = std::fs::read_to_string(game().join("player.gd")).unwrap();
-        for marker in STEPS.iter().filter_map(|step| step.action.marker()) {
-            assert!(script.contains(&format!(": {marker}\n")), "{marker}");
-        }
-    }
-
-    #[test]
-    fn the_game_plays_before_and_after_the_tour() {
-        let service = Service::start(&tools::codex().unwrap(), steps::model).unwrap();
-        let editor = start(Addon::under_test().unwrap(), service.launcher(), false).unwrap();
-        assert_eq!(
-            run_to_the_first_coin(editor.sandbox()),
-            "points 10, dashed false"
-        );
-
-        let editor = take(editor).unwrap();
-        let text = editor.text().replace('\t', "");
-        for number in [1, 3, 4, 5, 6, 7, 8, 9, 11, 12] {
-            let answer = STEPS[number - 1].answers.last().unwrap();
-            assert!(
-                text.contains(&answer.text.replace('\t', "")),
-                "step {number} is not in:\n{text}"
-            );
-        }
-        assert_eq!(text.matches("const DASH_FACTOR").count(), 1);
-        assert!(editor.log().contains("Godex answered"));
-        let requests = service.requests();
-        assert_eq!(requests.len(), STEPS.len() + 1, "one repair was due");
-        assert_eq!(requests[6].effort.as_deref(), Some("medium"));
-        assert!(
-            requests[9].history().contains("best = maxi(best, points)"),
-            "the mention was not attached"
-        );
-
-        editor.press("ctrl+alt+s");
-        assert_eq!(
-            run_to_the_first_coin(editor.sandbox()),
-            "points 15, dashed true"
-        );
-        editor.finish();
-    }
-
-    #[test]
-    fn any_other_prompt_is_declined() {
-        let service = Service::start(&tools::codex().unwrap(), steps::model).unwrap();
-        let editor = start(Addon::under_test().unwrap(), service.launcher(), false).unwrap();
-        editor.open_existing("res://player.gd");
-        editor.type_text("#I add a double jump /#");
-        editor.wait_until(|editor| {
-            editor
-                .log()
-                .contains("Godex declined (res://player.gd): The scripted stand-in")
-        });
-        editor.finish();
-    }
-
-    fn run_to_the_first_coin(sandbox: &Sandbox) -> String {
-        let player = r#"extends SceneTree
+    /// Holds right and dash until the player has a coin, and prints what came of it.
+    const RUN_TO_THE_FIRST_COIN: &str = r#"extends SceneTree
 func _initialize():
 	change_scene_to_file("res://main.tscn")
 	Input.action_press("move_right")
@@ -188,22 +133,83 @@ func _initialize():
 	await create_timer(0.3).timeout
 	quit()
 "#;
-        let script = sandbox.home.join("play.gd");
-        std::fs::write(&script, player).unwrap();
-        let mut godot = sandbox.godot().unwrap();
-        let output = godot
-            .args([
-                "--headless",
-                "--no-header",
-                "--quit-after",
-                "2000",
-                "--script",
-            ])
-            .arg(script)
-            .output()
-            .unwrap();
-        let complaints = String::from_utf8_lossy(&output.stderr);
-        assert!(problems_in(&complaints).is_empty(), "{complaints}");
+
+    #[test]
+    fn the_notes_tell_users_what_the_tour_types() {
+        let script = fs::read_to_string(example_game().join("player.gd")).unwrap();
+        for marker in STEPS.iter().filter_map(|step| step.input.marker()) {
+            assert!(script.contains(&format!(": {marker}\n")), "{marker}");
+        }
+    }
+
+    #[test]
+    fn the_game_plays_before_the_tour() {
+        let service = scripted_service();
+        let editor = start_editor(Editor::builder(), service.launcher()).unwrap();
+        assert_eq!(play(&editor), "points 10, dashed false");
+        editor.finish();
+    }
+
+    #[test]
+    fn the_tour_does_what_its_notes_say() {
+        let service = scripted_service();
+        let editor = start_editor(Editor::builder(), service.launcher()).unwrap();
+        take(&editor).unwrap();
+        assert_answers_landed(&editor);
+        assert_requests_were_as_noted(&service);
+        editor.press("ctrl+alt+s");
+        assert_eq!(play(&editor), "points 15, dashed true");
+        editor.finish();
+    }
+
+    #[test]
+    fn any_other_prompt_is_declined() {
+        let service = scripted_service();
+        let editor = start_editor(Editor::builder(), service.launcher()).unwrap();
+        editor.open_existing("res://player.gd");
+        editor.type_text("#I add a double jump /#");
+        let report = "Godex declined (res://player.gd): The scripted stand-in";
+        editor.wait_until(|editor| editor.log().contains(report));
+        editor.finish();
+    }
+
+    fn scripted_service() -> Service {
+        Service::start(&tools::codex().unwrap(), model::respond).unwrap()
+    }
+
+    fn assert_answers_landed(editor: &Editor) {
+        let text = editor.text().replace('\t', "");
+        // Step 3 revises step 2, and step 10 is a question.
+        for number in [1, 3, 4, 5, 6, 7, 8, 9, 11, 12] {
+            let answer = STEPS[number - 1].answers.last().unwrap();
+            let code = answer.text.replace('\t', "");
+            assert!(text.contains(&code), "step {number} is not in:\n{text}");
+        }
+        assert_eq!(text.matches("const DASH_FACTOR").count(), 1);
+        assert!(editor.log().contains("Godex answered"));
+    }
+
+    fn assert_requests_were_as_noted(service: &Service) {
+        let requests = service.requests();
+        assert_eq!(requests.len(), STEPS.len() + 1, "one repair was due");
+        let with_forced_effort = &requests[6];
+        assert_eq!(with_forced_effort.effort.as_deref(), Some("medium"));
+        let with_mention = requests[9].history();
+        assert!(
+            with_mention.contains("best = maxi(best, points)"),
+            "the mention was not attached"
+        );
+    }
+
+    /// Plays the game as it is saved, and returns what [`RUN_TO_THE_FIRST_COIN`] prints.
+    fn play(editor: &Editor) -> String {
+        let script = editor.sandbox().home.join("play.gd");
+        fs::write(&script, RUN_TO_THE_FIRST_COIN).unwrap();
+        let mut godot = editor.sandbox().godot().unwrap();
+        godot.args(["--headless", "--no-header", "--quit-after", "2000"]);
+        let output = godot.arg("--script").arg(script).output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(problems_in(&errors).is_empty(), "{errors}");
         String::from_utf8_lossy(&output.stdout).trim().into()
     }
 }

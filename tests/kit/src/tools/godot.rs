@@ -7,12 +7,16 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha512};
+use zip::ZipArchive;
 
-use super::{cache, cached, debian, is_finished, output, run, variable};
+use super::cache::{cached, is_cached};
+use super::debian;
+use crate::command::{output, run, variable};
 
-const VERSION: &str = "4.6.3";
+const DEFAULT_VERSION: &str = "4.6.3";
 const RELEASES: &str = "https://github.com/godotengine/godot/releases/download";
-const DEBIAN: &str = "debian-godot";
+/// Where Debian's build is in the cache.
+const DEBIAN_FOLDER: &str = "debian-godot";
 
 /// The editor that `GODEX_GODOT` names, or else the official release, or else Debian's build.
 pub fn godot() -> Result<PathBuf> {
@@ -20,120 +24,139 @@ pub fn godot() -> Result<PathBuf> {
         return which::which(&path)
             .with_context(|| format!("GODEX_GODOT is {path}, which is not a program"));
     }
-    let pinned = variable("GODEX_GODOT_VERSION");
-    let source = variable("GODEX_GODOT_SOURCE");
-    let version = pinned.as_deref().unwrap_or(VERSION);
-    match source.as_deref() {
-        Some("debian") => from_debian(pinned.as_deref()),
-        Some(releases) => official(releases, version),
-        None if pinned.is_none() && is_finished(&cache()?.join(DEBIAN)) => from_debian(None),
-        None => official(RELEASES, version).or_else(|error| {
-            if !Path::new("/etc/debian_version").exists() {
-                return Err(
-                    error.context("Set GODEX_GODOT to the path of a Godot editor, 4.6 or later")
-                );
-            }
-            eprintln!("{error:#}\nTaking Debian's build of Godot instead.");
-            from_debian(pinned.as_deref())
-        }),
+    let version = variable("GODEX_GODOT_VERSION");
+    let version = version.as_deref();
+    match variable("GODEX_GODOT_SOURCE").as_deref() {
+        Some("debian") => from_debian(version),
+        Some(mirror) => from_releases(mirror, version),
+        None => from_any_source(version),
     }
 }
 
-/// The Linux export template that came with the editor. Only Debian's has one: the official ones are a gigabyte.
+/// The Linux export template that came with the editor. Only Debian's build has one, as the
+/// official templates are a gigabyte.
 pub fn export_template() -> Result<Option<PathBuf>> {
-    Ok(Some(godot()?.with_file_name(debian::TEMPLATE)).filter(|template| template.exists()))
+    let template = godot()?.with_file_name(debian::TEMPLATE);
+    if !template.exists() {
+        return Ok(None);
+    }
+    Ok(Some(template))
 }
 
-fn from_debian(pinned: Option<&str>) -> Result<PathBuf> {
-    let editor = cached(DEBIAN, debian::unpack_godot)?.join(debian::EDITOR);
-    if let Some(pinned) = pinned {
+fn from_any_source(version: Option<&str>) -> Result<PathBuf> {
+    if version.is_none() && is_cached(DEBIAN_FOLDER)? {
+        return from_debian(None);
+    }
+    let error = match from_releases(RELEASES, version) {
+        Ok(editor) => return Ok(editor),
+        Err(error) => error,
+    };
+    if !Path::new("/etc/debian_version").exists() {
+        return Err(error.context("Set GODEX_GODOT to the path of a Godot editor, 4.6 or later"));
+    }
+    eprintln!("{error:#}\nTaking Debian's build of Godot instead.");
+    from_debian(version)
+}
+
+/// Gets Debian's build. Debian has only one, so this fails if `version` names another.
+fn from_debian(version: Option<&str>) -> Result<PathBuf> {
+    let editor = cached(DEBIAN_FOLDER, debian::unpack_godot)?.join(debian::EDITOR);
+    if let Some(version) = version {
         let found = output(Command::new(&editor).arg("--version"))?;
         ensure!(
-            found.starts_with(&format!("{pinned}.")),
-            "Debian has Godot {}, not {pinned}",
+            found.starts_with(&format!("{version}.")),
+            "Debian has Godot {}, not {version}",
             found.trim()
         );
     }
     Ok(editor)
 }
 
-fn official(releases: &str, version: &str) -> Result<PathBuf> {
-    let stem = format!("Godot_v{version}-stable");
-    let (build, editor) = match (OS, ARCH) {
-        ("linux", "x86_64") => ("linux.x86_64", format!("{stem}_linux.x86_64")),
-        ("linux", "aarch64") => ("linux.arm64", format!("{stem}_linux.arm64")),
-        ("windows", _) => ("win64.exe", format!("{stem}_win64.exe")),
-        ("macos", _) => ("macos.universal", "Godot.app/Contents/MacOS/Godot".into()),
+fn from_releases(releases: &str, version: Option<&str>) -> Result<PathBuf> {
+    let version = version.unwrap_or(DEFAULT_VERSION);
+    let platform = match (OS, ARCH) {
+        ("linux", "x86_64") => "linux.x86_64",
+        ("linux", "aarch64") => "linux.arm64",
+        ("windows", _) => "win64.exe",
+        ("macos", _) => "macos.universal",
         _ => bail!("Godot has no official build for {OS} on {ARCH}"),
     };
     let release = format!("{releases}/{version}-stable");
+    let build = format!("Godot_v{version}-stable_{platform}");
     let folder = cached(&format!("godot-{version}"), |folder| {
-        unpack(&release, &format!("{stem}_{build}.zip"), folder)
+        unpack(&release, &format!("{build}.zip"), folder)
     })?;
-    Ok(folder.join(editor))
+    if OS == "macos" {
+        return Ok(folder.join("Godot.app/Contents/MacOS/Godot"));
+    }
+    Ok(folder.join(build))
 }
 
+/// Downloads the release's archive `name`, checks it and unpacks it.
 fn unpack(release: &str, name: &str, folder: &Path) -> Result<()> {
-    let download = |name: &str| {
-        let path = folder.join(name);
-        run(Command::new("curl")
-            .args([
-                "--fail",
-                "--location",
-                "--progress-bar",
-                "--connect-timeout",
-                "15",
-                "--output",
-            ])
-            .arg(&path)
-            .arg(format!("{release}/{name}")))
-        .map(|()| path)
-    };
-    let sums = fs::read_to_string(download("SHA512-SUMS.txt")?)?;
-    let archive = download(name)?;
+    let sums = fs::read_to_string(download(release, "SHA512-SUMS.txt", folder)?)?;
+    let archive = download(release, name, folder)?;
     let sum = format!("{:x}", Sha512::digest(fs::read(&archive)?));
     ensure!(
         sums.lines().any(|line| line.starts_with(&sum)),
         "{name} does not match its published checksum"
     );
-    zip::ZipArchive::new(File::open(&archive)?)?.extract(folder)?;
-    Ok(fs::remove_file(archive)?)
+    ZipArchive::new(File::open(&archive)?)?.extract(folder)?;
+    fs::remove_file(archive)?;
+    Ok(())
+}
+
+fn download(release: &str, name: &str, folder: &Path) -> Result<PathBuf> {
+    let path = folder.join(name);
+    run(Command::new("curl")
+        .args(["--fail", "--location", "--progress-bar"])
+        .args(["--connect-timeout", "15", "--output"])
+        .arg(&path)
+        .arg(format!("{release}/{name}")))?;
+    Ok(path)
 }
 
 #[cfg(all(test, unix))]
 mod tests {
+    use tempfile::{TempDir, tempdir};
+
     use super::*;
     use crate::addon::Addon;
 
+    /// A release whose archive holds the file `Godot`.
+    fn release() -> TempDir {
+        let release = tempdir().unwrap();
+        let mut archive = Addon::default();
+        archive.files.insert("Godot".into(), "editor".into());
+        archive
+            .write_zip(&release.path().join("Godot.zip"))
+            .unwrap();
+        release
+    }
+
+    fn unpack_with_sum_of(content: &[u8], release: &Path, folder: &Path) -> Result<()> {
+        let sums = format!("{:x}  Godot.zip\n", Sha512::digest(content));
+        fs::write(release.join("SHA512-SUMS.txt"), sums).unwrap();
+        let address = format!("file://{}", release.display());
+        unpack(&address, "Godot.zip", folder)
+    }
+
     #[test]
-    fn a_download_is_unpacked_only_if_it_matches_its_checksum() {
-        let (release, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        let archive = release.path().join("Godot.zip");
-        Addon {
-            files: [("Godot".into(), "editor".into())].into(),
-        }
-        .write_zip(&archive)
-        .unwrap();
-        let unpack_with_sum_of = |content: &[u8]| {
-            let sums = format!("{:x}  Godot.zip\n", Sha512::digest(content));
-            fs::write(release.path().join("SHA512-SUMS.txt"), sums).unwrap();
-            unpack(
-                &format!("file://{}", release.path().display()),
-                "Godot.zip",
-                folder.path(),
-            )
-        };
-        assert!(
-            unpack_with_sum_of(b"other")
-                .unwrap_err()
-                .to_string()
-                .contains("checksum")
-        );
+    fn a_download_that_matches_its_checksum_is_unpacked() {
+        let release = release();
+        let folder = tempdir().unwrap();
+        let archive = fs::read(release.path().join("Godot.zip")).unwrap();
+        unpack_with_sum_of(&archive, release.path(), folder.path()).unwrap();
+        let editor = fs::read_to_string(folder.path().join("Godot")).unwrap();
+        assert_eq!(editor, "editor");
+    }
+
+    #[test]
+    fn a_download_with_another_checksum_is_not_unpacked() {
+        let release = release();
+        let folder = tempdir().unwrap();
+        let error = unpack_with_sum_of(b"other", release.path(), folder.path()).unwrap_err();
+        assert!(error.to_string().contains("checksum"), "{error}");
         assert!(!folder.path().join("Godot").exists());
-        unpack_with_sum_of(&fs::read(&archive).unwrap()).unwrap();
-        assert_eq!(
-            fs::read_to_string(folder.path().join("Godot")).unwrap(),
-            "editor"
-        );
     }
 }
