@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use similar::DiffTag;
-
 use super::parts::SplitScript;
 use super::problem::{Problem, ProblemKind};
 use crate::gdscript::{Line, Token};
@@ -101,11 +99,10 @@ impl<'a> Comparison<'a> {
         let new_texts: Vec<&str> = new.iter().map(|line| line.text).collect();
 
         let mut old_lines = HashMap::new();
-        for step in diff::steps(&old_texts, &new_texts) {
-            if step.tag() == DiffTag::Equal {
-                for (old_index, new_index) in step.old_range().zip(step.new_range()) {
-                    old_lines.insert(new[new_index].number, old[old_index].number);
-                }
+        let differences = diff::differences(&old_texts, &new_texts);
+        for (line, kept) in old.iter().zip(diff::kept_items(old.len(), &differences)) {
+            if let Some(index) = kept {
+                old_lines.insert(new[index].number, line.number);
             }
         }
         old_lines

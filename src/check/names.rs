@@ -46,7 +46,7 @@ enum NameKind {
 }
 
 /// A node path, without its `$` or quotes, or an action.
-struct NameUse {
+struct UsedName {
     kind: NameKind,
     name: String,
     line: usize,
@@ -74,7 +74,7 @@ pub fn doubts(comparison: &Comparison) -> Vec<Problem> {
     doubts
 }
 
-fn is_missing(symbols: &Symbols, used: &NameUse) -> bool {
+fn is_missing(symbols: &Symbols, used: &UsedName) -> bool {
     match used.kind {
         NameKind::Node => symbols.has_node(&used.name) == Some(false),
         NameKind::Action => !symbols.has_action(&used.name),
@@ -82,7 +82,7 @@ fn is_missing(symbols: &Symbols, used: &NameUse) -> bool {
 }
 
 /// True if the script used the name before the edit, or makes it or tests for it.
-fn is_vouched_for(comparison: &Comparison, used: &NameUse) -> bool {
+fn is_vouched_for(comparison: &Comparison, used: &UsedName) -> bool {
     let node_name = last_step(&used.name);
     let old_uses = uses_in(&statements_with(&comparison.before, node_name));
     let mut old_uses = old_uses.iter();
@@ -106,7 +106,7 @@ fn statements_with<'a>(script: &SplitScript<'a>, text: &str) -> Vec<Vec<Token<'a
     script.statements(mentions.take(MAX_MENTIONS).map(|line| line.number))
 }
 
-fn uses_in(statements: &[Vec<Token>]) -> Vec<NameUse> {
+fn uses_in(statements: &[Vec<Token>]) -> Vec<UsedName> {
     let mut uses = Vec::new();
     for tokens in statements {
         for (index, token) in tokens.iter().enumerate() {
@@ -115,10 +115,10 @@ fn uses_in(statements: &[Vec<Token>]) -> Vec<NameUse> {
             let line = token.line;
             if let Some(name) = node_path(earlier, token, later) {
                 let kind = NameKind::Node;
-                uses.push(NameUse { kind, name, line });
+                uses.push(UsedName { kind, name, line });
             } else if let Some(kind) = kind_of_arguments(earlier, token) {
                 for name in literal_arguments(later) {
-                    uses.push(NameUse { kind, name, line });
+                    uses.push(UsedName { kind, name, line });
                 }
             }
         }

@@ -14,7 +14,7 @@ use super::setup::{Setup, SignIn};
 use super::shared::SharedState;
 use super::tracker::EventHandler;
 use super::transcript::Transcript;
-use super::turn::{Event, Message, Options, Reply};
+use super::turn::{Activity, Message, Options, Reply};
 use super::warm::{WarmObstacle, WarmThread};
 
 /// Turns that build on each other.
@@ -66,7 +66,7 @@ impl Conversation {
         &mut self,
         options: &Options,
         message: Message,
-        mut on_event: impl FnMut(Event) + Send,
+        mut on_event: impl FnMut(Activity) + Send,
     ) -> Result<Reply, Error> {
         let result = self.run(options, &message, &mut on_event).await;
         self.prepared_exec = None;
@@ -161,7 +161,7 @@ impl Conversation {
         }
         last_notice.clone_from(&notice);
         drop(last_notice);
-        on_event(Event::Notice(notice));
+        on_event(Activity::Notice(notice));
     }
 
     async fn run_exec(

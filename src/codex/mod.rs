@@ -35,7 +35,7 @@ pub use error::Error;
 pub use launch::Launch;
 pub use setup::{Catalog, Model, SignIn};
 use shared::SharedState;
-pub use turn::{Event, Message, Options, Reply, Usage};
+pub use turn::{Activity, Message, Options, Reply, Usage};
 pub use version::MINIMUM_VERSION;
 pub use warm::WarmObstacle;
 
@@ -49,7 +49,7 @@ pub struct Codex {
 
 /// Which Codex was found, and how it is set up.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Status {
+pub struct Installation {
     pub path: PathBuf,
     pub version: String,
     pub sign_in: SignIn,
@@ -73,9 +73,9 @@ impl Codex {
         Ok(Arc::new(setup.catalog(launch)))
     }
 
-    pub async fn status(&self, launch: &Launch) -> Result<Status, Error> {
+    pub async fn status(&self, launch: &Launch) -> Result<Installation, Error> {
         let setup = self.shared.setup(launch).await?;
-        Ok(Status {
+        Ok(Installation {
             path: setup.cli.program.path().into(),
             version: setup.cli.version.to_string(),
             sign_in: setup.sign_in,

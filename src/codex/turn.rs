@@ -27,7 +27,7 @@ pub struct Message {
 
 /// What a running turn reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
+pub enum Activity {
     /// The heading of the latest reasoning summary.
     Reasoning(String),
     /// A command, or a web search.

@@ -20,12 +20,12 @@ pub struct Overlay {
     link: Link,
     shortcuts: Shortcuts,
     /// What the nodes were last told. Kept here to spare each keystroke the engine calls.
-    activity: Cell<Option<Activity>>,
+    activity: Cell<Option<Animation>>,
     view: Cell<ViewPosition>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Activity {
+struct Animation {
     is_visible: bool,
     listens_for_escape: bool,
 }
@@ -82,7 +82,7 @@ impl Overlay {
 
     /// Hides the node while it has nothing to show, as it is then never asked to draw.
     pub fn wake_or_sleep(&self) {
-        let activity = Activity {
+        let activity = Animation {
             is_visible: self.link.session().has_decorations(self.buffer),
             listens_for_escape: self.link.session().has_badges(self.buffer),
         };

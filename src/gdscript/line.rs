@@ -30,30 +30,7 @@ pub(super) enum Ending {
     MissingQuote,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Piece<'a> {
-    Code(&'a str),
-    String(&'a str),
-    Comment(&'a str),
-}
-
 impl<'a> Line<'a> {
-    pub fn pieces(&self, mut visit: impl FnMut(Piece<'a>)) {
-        let mut at = 0;
-        for token in self.tokens() {
-            if matches!(token.kind, TokenKind::String | TokenKind::Comment) {
-                visit(Piece::Code(&self.text[at..token.start]));
-                visit(if token.kind == TokenKind::String {
-                    Piece::String(token.text)
-                } else {
-                    Piece::Comment(token.text)
-                });
-                at = token.end();
-            }
-        }
-        visit(Piece::Code(&self.text[at..]));
-    }
-
     /// Every token, the comment included.
     pub fn tokens(&self) -> Tokens<'a> {
         Tokens::new(self.text, self.number, self.start.quote)

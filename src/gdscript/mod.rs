@@ -15,7 +15,7 @@ mod token;
 pub use declaration::Declaration;
 pub use indent::{IndentScale, IndentStyle, reindent};
 pub use initialization::{EarlyRead, Initializers, early_reads};
-pub use line::{Line, Piece, indent_of, width_of, without_annotations};
+pub use line::{Line, indent_of, width_of, without_annotations};
 pub use nesting::{Level, Role};
 pub use outline::{
     CALLBACKS, Member, MemberKind, Outline, outline, stands_alone, starts_export_group,

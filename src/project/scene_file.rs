@@ -8,7 +8,7 @@ use super::scene::{Reference, Scene, SceneNode};
 
 /// Reads whatever can be read: a damaged file gives a scene with fewer nodes, or none.
 pub fn parse_scene(path: &str, text: &str) -> Scene {
-    let mut reader = SceneReader {
+    let mut reader = SceneFileReader {
         scene: Scene::new(path.to_owned()),
         external: HashMap::new(),
         internal: HashMap::new(),
@@ -41,7 +41,7 @@ pub fn animations_in_file(library: &str, text: &str) -> Option<Vec<String>> {
     Some(animation_names(library, &resource))
 }
 
-struct SceneReader<'a> {
+struct SceneFileReader<'a> {
     scene: Scene,
     /// The resources in other files, by id. A file lists its resources before its nodes.
     external: HashMap<String, Reference>,
@@ -51,7 +51,7 @@ struct SceneReader<'a> {
     numbers: HashMap<(usize, String), usize>,
 }
 
-impl<'a> SceneReader<'a> {
+impl<'a> SceneFileReader<'a> {
     fn add_resource(&mut self, section: ResourceSection<'a>) {
         let Some(id) = section.attribute("id") else {
             return;

@@ -145,26 +145,26 @@ impl Record {
         self.sent.push(sent);
     }
 
-    pub(super) fn follow_codex(&mut self, event: codex::Event) {
+    pub(super) fn follow_codex(&mut self, event: codex::Activity) {
         match event {
-            codex::Event::Reasoning(text) => {
+            codex::Activity::Reasoning(text) => {
                 let heading = text.trim().lines().next().unwrap_or_default();
                 self.activity = one_line(heading.trim_matches('*'));
             }
-            codex::Event::Tool(text) => self.activity = one_line(&text),
-            codex::Event::Reconnecting(_) => self.activity = "reconnecting".into(),
-            codex::Event::Notice(text) => {
+            codex::Activity::Tool(text) => self.activity = one_line(&text),
+            codex::Activity::Reconnecting(_) => self.activity = "reconnecting".into(),
+            codex::Activity::Notice(text) => {
                 if self.notices.len() < MAX_NOTES {
                     self.notices.push(Notice::Codex(one_line(&text)));
                 }
             }
-            codex::Event::Text(text) => {
+            codex::Activity::Text(text) => {
                 self.activity = "writing".into();
                 if self.stream.len() < MAX_STREAM_BYTES {
                     self.stream += &text;
                 }
             }
-            codex::Event::TextReset => self.stream.clear(),
+            codex::Activity::TextReset => self.stream.clear(),
         }
     }
 

@@ -165,17 +165,3 @@ impl fmt::Display for Finding {
         }
     }
 }
-// SHIM
-impl Problem {
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        self.code == other.code && self.message == other.message
-    }
-    pub fn compile_error(line: usize, code: &str, message: &str) -> Self {
-        Self {
-            line,
-            code: code.into(),
-            message: message.into(),
-            help: None,
-        }
-    }
-}

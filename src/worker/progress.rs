@@ -22,7 +22,7 @@ pub enum Progress {
         choice: ModelChoice,
         message: String,
     },
-    Codex(codex::Event),
+    Codex(codex::Activity),
     /// `sent` is what Codex was given in the end, which for `exec` includes the earlier turns.
     Replied {
         usage: Usage,

@@ -122,7 +122,7 @@ mod tests {
     use super::*;
     use crate::change::answer::{AnswerBody, CodeAnswer};
     use crate::change::{Concern, Plan};
-    use crate::check::Problem;
+    use crate::check::{Problem, ProblemKind};
     use crate::project::Symbols;
     use crate::request::marker::Mode;
     use crate::request::{Buffer, Intent, Request, Target};
@@ -165,7 +165,14 @@ mod tests {
             summary: String::new(),
         };
         let proposal = Proposal::new(&request, &answer).unwrap();
-        let problem = Problem::compile_error(0, code, "Wrong.");
+        let problem = Problem {
+            line: 0,
+            code: code.into(),
+            kind: ProblemKind::CompilerError {
+                message: "Wrong.".into(),
+            },
+            help: None,
+        };
         let mut findings = Vec::new();
         for sign in code.chars() {
             match sign {

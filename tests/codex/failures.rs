@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use godex::codex::{Error, Event, SignIn};
+use godex::codex::{Activity, Error, SignIn};
 use godex_testkit::service::{Request, Response};
 use serde_json::json;
 
@@ -121,7 +121,7 @@ async fn a_cut_stream_reconnects(transport: Transport) {
     assert_eq!(turn.answer(), "kept");
     let mut events = turn.events.iter();
     assert!(
-        events.any(|event| matches!(event, Event::Reconnecting(_))),
+        events.any(|event| matches!(event, Activity::Reconnecting(_))),
         "{turn:?}"
     );
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use godex::codex::{
-    Catalog, Codex, Conversation, Error, Event, Launch, Message, Options, Reply, Status,
+    Activity, Catalog, Codex, Conversation, Error, Installation, Launch, Message, Options, Reply,
 };
 use godex::settings::{Effort, WebSearch};
 #[cfg(unix)]
@@ -43,7 +43,7 @@ pub struct Rig {
 #[derive(Debug)]
 pub struct Turn {
     pub result: Result<Reply, Error>,
-    pub events: Vec<Event>,
+    pub events: Vec<Activity>,
 }
 
 impl Rig {
@@ -85,7 +85,7 @@ impl Rig {
         self.codex.conversation(self.launch.clone())
     }
 
-    pub async fn status(&self) -> Status {
+    pub async fn status(&self) -> Installation {
         self.codex.status(&self.launch).await.unwrap()
     }
 
@@ -168,7 +168,7 @@ impl Turn {
     pub fn notices(&self) -> Vec<String> {
         let mut notices = Vec::new();
         for event in &self.events {
-            if let Event::Notice(text) = event {
+            if let Activity::Notice(text) = event {
                 notices.push(text.clone());
             }
         }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::process::{Child, Stdio};
 
-use godex::codex::{Event, Message, Options, Usage};
+use godex::codex::{Activity, Message, Options, Usage};
 use godex::settings::{Effort, WebSearch};
 use godex_testkit::service::{Gate, Request, Response, baseline_command};
 use semver::Version;
@@ -104,13 +104,13 @@ async fn the_reply_is_the_last_message_with_the_tokens_used(transport: Transport
 async fn reasoning_is_reported_and_a_warm_answer_streams(transport: Transport) {
     let rig = Rig::new(transport, talkative);
     let events = rig.ask("hello").await.events;
-    assert_eq!(events[0], Event::Reasoning("Reading".into()));
+    assert_eq!(events[0], Activity::Reasoning("Reading".into()));
 
     let mut preview = String::new();
     for event in &events[1..] {
         match event {
-            Event::TextReset => preview.clear(),
-            Event::Text(text) => preview += text,
+            Activity::TextReset => preview.clear(),
+            Activity::Text(text) => preview += text,
             other => panic!("{other:?}"),
         }
     }
@@ -146,7 +146,7 @@ async fn the_model_reads_files_and_the_projects_agents_file(transport: Transport
         rig.launch.native_harness = native_harness;
         let turn = rig.ask("cat player.gd").await;
         assert_contains(turn.answer(), "var lives := 9");
-        assert_eq!(turn.events[0], Event::Tool("cat player.gd".into()));
+        assert_eq!(turn.events[0], Activity::Tool("cat player.gd".into()));
         assert_eq!(turn.result.unwrap().usage.input, 2 * 1234);
         assert_contains(&rig.last_request().history(), "Cats land on their feet.");
     }

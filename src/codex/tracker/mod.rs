@@ -7,14 +7,14 @@ use super::process::MAX_LINE_BYTES;
 use super::protocol::events::{TurnEnding, TurnEvent, TurnItem};
 use super::quote::short_line;
 use super::scratch::Scratch;
-use super::turn::{Event, Reply, Usage};
+use super::turn::{Activity, Reply, Usage};
 
 /// A gap in the network that is shorter than this is sat out.
 const OUTAGE_TIMEOUT: Duration = Duration::from_secs(3);
 /// What stands between a shell and the script that it is to run.
 const SHELL_FLAGS: [&str; 3] = [" -lc ", " -c ", " -Command "];
 
-pub type EventHandler<'a> = dyn FnMut(Event) + Send + 'a;
+pub type EventHandler<'a> = dyn FnMut(Activity) + Send + 'a;
 
 pub struct TurnTracker<'a> {
     prompt: &'a str,
@@ -105,7 +105,7 @@ impl<'a> TurnTracker<'a> {
             }
             TurnItem::AgentMessage(_) => {
                 self.streamed_bytes = Some(0);
-                self.report(Event::TextReset);
+                self.report(Activity::TextReset);
             }
             TurnItem::Reasoning(_) | TurnItem::Other => {}
         }
@@ -117,7 +117,7 @@ impl<'a> TurnTracker<'a> {
             TurnItem::Reasoning(item) => {
                 let heading = short_line(last_heading(&item.into_summary()));
                 if !heading.is_empty() {
-                    self.report(Event::Reasoning(heading));
+                    self.report(Activity::Reasoning(heading));
                 }
             }
             TurnItem::AgentMessage(message) => {
@@ -138,7 +138,7 @@ impl<'a> TurnTracker<'a> {
         if *streamed_bytes > MAX_LINE_BYTES {
             return Err(Error::LineTooLong);
         }
-        self.report(Event::Text(text));
+        self.report(Activity::Text(text));
         Ok(())
     }
 
@@ -153,7 +153,7 @@ impl<'a> TurnTracker<'a> {
         if is_hopeless {
             return Err(error);
         }
-        (self.on_event)(Event::Reconnecting(short_line(message)));
+        (self.on_event)(Activity::Reconnecting(short_line(message)));
         Ok(())
     }
 
@@ -187,11 +187,11 @@ impl<'a> TurnTracker<'a> {
     }
 
     fn report_tool(&mut self, description: &str) {
-        self.report(Event::Tool(short_line(description)));
+        self.report(Activity::Tool(short_line(description)));
     }
 
     /// Reports something that the model did.
-    fn report(&mut self, event: Event) {
+    fn report(&mut self, event: Activity) {
         self.has_model_spoken = true;
         (self.on_event)(event);
     }

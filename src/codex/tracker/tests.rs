@@ -12,7 +12,7 @@ use crate::codex::protocol::rpc::ServerMessage;
 
 /// What a turn reported, and how it ended if it did.
 struct Tracked {
-    events: Vec<Event>,
+    events: Vec<Activity>,
     result: Result<Option<Reply>, Error>,
 }
 
@@ -221,7 +221,7 @@ proptest! {
     #[test]
     fn progress_is_one_short_line(line in any_exec_line()) {
         for event in track(exec_event(&line)).events {
-            let (Event::Reasoning(text) | Event::Tool(text) | Event::Reconnecting(text)) = event
+            let (Activity::Reasoning(text) | Activity::Tool(text) | Activity::Reconnecting(text)) = event
             else {
                 panic!("{event:?}");
             };
