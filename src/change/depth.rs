@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use crate::gdscript::{IndentScale, IndentStyle, Level, Line, Role, Script};
-use crate::request::is_closed_marker;
+use crate::request::awaits_code;
 
 /// A place in a script for which a depth is chosen.
 pub struct Surroundings<'s, 'a> {
@@ -81,6 +81,16 @@ impl Surroundings<'_, '_> {
         level.is_some_and(|level| !level.takes(self.script, Role::Member))
     }
 
+    /// True if the function goes on below the block, or has no statement yet.
+    pub fn is_amid_function(&self) -> bool {
+        let innermost = self.levels()[0];
+        if self.needs_body(&innermost) {
+            return self.is_in_function(innermost.depth);
+        }
+        self.next()
+            .is_some_and(|next| self.is_in_function(next.depth()))
+    }
+
     /// The first statement below the block.
     pub fn next(&self) -> Option<&Line<'_>> {
         let next = self.script.next_statement(self.block.end)?;
@@ -104,7 +114,7 @@ impl Surroundings<'_, '_> {
             return false;
         };
         let between = &self.script.lines[header + 1..self.block.start];
-        !between.iter().any(is_closed_marker)
+        !between.iter().any(awaits_code)
     }
 
     /// True if, with the answer at `depth`, the next statement stays in the body that it is in.

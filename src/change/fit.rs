@@ -149,10 +149,7 @@ fn has_members_out_of_place(answer: &Script, original: &Script, place: &Surround
     let has_instructions = !matches!(answer_role(answer), Some(Role::Member | Role::Either));
     match original.next_statement(0) {
         Some(first) => has_instructions && place.is_in_function(original.lines[first].depth()),
-        None if has_instructions => true,
-        None => place
-            .next()
-            .is_some_and(|next| place.is_in_function(next.depth())),
+        None => has_instructions || place.is_amid_function(),
     }
 }
 

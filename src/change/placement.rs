@@ -85,13 +85,12 @@ impl Placer<'_, '_> {
         for group in additions.chunk_by(|first, second| first.line == second.line) {
             placement.hunks.push(self.insertion(group));
         }
-        placement
-            .hunks
-            .sort_by_key(|hunk| (hunk.old.start, hunk.old.end));
+        placement.hunks = without_overlaps(placement.hunks);
         placement
     }
 
     fn keep_or_remove_earlier(&self, proposal: &Proposal, placement: &mut Placement) {
+        let mut removed = Vec::new();
         for old in &proposal.earlier_declarations {
             let is_declared_again = proposal.declarations.iter().any(|new| new.key == old.key);
             let untouched = self
@@ -105,22 +104,29 @@ impl Placer<'_, '_> {
                 placement.declared.push(old.clone());
                 continue;
             }
-            let mut start = lines.start;
-            if self
-                .script
-                .lines
-                .get(lines.end)
-                .is_none_or(|line| line.is_blank())
-            {
-                while start > 0 && self.script.lines[start - 1].is_blank() {
-                    start -= 1;
-                }
-            }
+            removed.push(lines);
+        }
+        removed.sort_by_key(|lines| lines.start);
+        for run in removed.chunk_by(|first, second| first.end == second.start) {
             placement.hunks.push(Hunk {
-                old: start..lines.end,
+                old: self.with_gap(run[0].start..run[run.len() - 1].end),
                 new: Vec::new(),
             });
         }
+    }
+
+    /// `lines` with the blank lines that would be one gap too many without them.
+    fn with_gap(&self, mut lines: Range<usize>) -> Range<usize> {
+        let below = self.script.lines[lines.end..].iter();
+        let blank_below = below.take_while(|line| line.is_blank()).count();
+        if lines.start == 0 {
+            lines.end += blank_below;
+        } else if blank_below > 0 || lines.end == self.script.lines.len() {
+            while lines.start > 0 && self.script.lines[lines.start - 1].is_blank() {
+                lines.start -= 1;
+            }
+        }
+        lines
     }
 
     /// True if any text but the declaration's own `lines` has its name, or one of its enum's values.
@@ -316,6 +322,18 @@ impl<'s> VariableOrder<'s, '_> {
         });
         names
     }
+}
+
+/// The hunks in order. One that starts among the lines that another removes follows that one.
+fn without_overlaps(mut hunks: Vec<Hunk>) -> Vec<Hunk> {
+    hunks.sort_by_key(|hunk| (hunk.old.start, hunk.old.end));
+    let mut end = 0;
+    for hunk in &mut hunks {
+        hunk.old.start = hunk.old.start.max(end);
+        hunk.old.end = hunk.old.end.max(end);
+        end = hunk.old.end;
+    }
+    hunks
 }
 
 fn is_same_phase(first: MemberKind, second: MemberKind) -> bool {

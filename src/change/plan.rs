@@ -16,7 +16,7 @@ use super::{ChangeSet, Concern, EditError, Overlap, Proposal, ScriptChange, decl
 use crate::gdscript::{
     Declaration, IndentScale, IndentStyle, Script, early_reads, outline, reindent, stands_alone,
 };
-use crate::request::{Snapshot, Target, is_closed_marker};
+use crate::request::{Snapshot, Target, awaits_code};
 use crate::text::diff::{self, Row};
 use crate::text::line_after_hunks;
 
@@ -282,8 +282,10 @@ impl<'a> Planner<'a> {
             removed.insert(0, above.text.trim().to_owned());
             start = above.number;
         }
-        if !removed.is_empty() {
-            self.concerns.push(Concern::Removed(removed));
+        match self.concerns.last_mut() {
+            _ if removed.is_empty() => {}
+            Some(Concern::Removed(code)) => code.append(&mut removed),
+            _ => self.concerns.push(Concern::Removed(removed)),
         }
         self.draft.remove(start..line);
         join_gaps(&mut self.draft, start);
@@ -308,7 +310,7 @@ impl<'a> Planner<'a> {
                 continue;
             }
             let body = script.statement(line.number);
-            if !script.lines[body.clone()].iter().any(is_closed_marker) {
+            if !script.lines[body.clone()].iter().any(awaits_code) {
                 fillers.push((
                     body.end,
                     self.style.indent(line.depth() + self.style.step()) + "pass",

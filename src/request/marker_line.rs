@@ -105,6 +105,19 @@ pub fn is_closed_marker(line: &Line) -> bool {
     has_closer(line.text) && !line.starts_in_string()
 }
 
+/// True for a closed `#I`, where code is about to be inserted.
+pub fn awaits_code(line: &Line) -> bool {
+    let marker = MarkerLine::read(line.text);
+    let is_insert = matches!(
+        marker,
+        Some(MarkerLine::Opener {
+            mode: Mode::Insert,
+            ..
+        })
+    );
+    is_insert && is_closed_marker(line)
+}
+
 /// True for a closer on a line of its own.
 pub fn closes_block(line: &Line) -> bool {
     matches!(MarkerLine::read(line.text), Some(MarkerLine::Closer { .. }))

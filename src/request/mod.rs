@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use anchor::Anchor;
 pub use buffer::Buffer;
-pub use marker_line::{closes_block, is_closed_marker, opens_marker};
+pub use marker_line::{awaits_code, closes_block, is_closed_marker, opens_marker};
 pub use revision::{Revision, RevisionHistory};
 pub use snapshot::{MarkerTail, Snapshot, without_markers};
 pub use target::Target;

@@ -137,7 +137,9 @@ impl Session {
         let version = self.buffers.get(&buffer).map(|buffer| buffer.version());
         for index in 0..self.jobs.len() {
             let job = &self.jobs[index];
-            if job.buffer != buffer || job.badge == Badge::Hidden {
+            // A job's own write removes its marker.
+            let is_writing = matches!(job.state, State::Writing(_));
+            if job.buffer != buffer || job.badge == Badge::Hidden || is_writing {
                 continue;
             }
             self.current_job = Some(job.id);

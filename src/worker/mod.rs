@@ -24,6 +24,7 @@ pub use checked::{Checked, CompileInput, Finding, VerifyInput};
 pub use outcome::{Dialogue, Failure, Finished, Outcome};
 pub use prewarm::PrewarmInput;
 pub use progress::{Progress, Stage, Update};
+pub use repair::RepairPolicy;
 pub use setup::{SetupItem, SetupReport};
 
 use crate::project::{EditorClient, EditorSnapshot};
