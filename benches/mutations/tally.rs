@@ -3,6 +3,7 @@
 use std::env;
 use std::ops::AddAssign;
 
+use godex::gdscript::Script;
 use godex::session::Action;
 use godex::text::diff::{self, Row};
 
@@ -89,11 +90,22 @@ fn run(case: &Case) -> Editor {
     editor
 }
 
-/// The lines that are not blank. Godex sets the gaps around new functions as the script mostly has
-/// them, which need not be what stood there.
+/// The script without the white space that means nothing: blank lines, and the indent of comments
+/// and of continuation lines. A lambda's lines keep theirs.
 fn code_of(text: &str) -> Vec<&str> {
-    let lines = text.lines().map(str::trim_end);
-    lines.filter(|line| !line.is_empty()).collect()
+    let mut lines = Vec::new();
+    let mut has_lambda = false;
+    for line in Script::new(text).lines {
+        let is_in_lambda = has_lambda && line.continues();
+        has_lambda = is_in_lambda || line.has_keyword("func") && !line.starts_function();
+        let is_lambdas_code = is_in_lambda && !line.code().is_empty();
+        if line.starts_statement() || line.starts_in_string() || is_lambdas_code {
+            lines.push(line.text.trim_end());
+        } else if !line.is_blank() {
+            lines.push(line.text.trim());
+        }
+    }
+    lines
 }
 
 fn print_details(mut editor: Editor, case: &Case) {

@@ -21,7 +21,12 @@ pub fn clean(code: &str, original: &[String], prompt: &str) -> Result<Vec<String
     }
     // The editor's buffer cannot hold a carriage return.
     let code = code.trim_start_matches('\u{feff}').replace('\r', "");
-    let own: HashSet<&str> = original.iter().map(|line| line.trim()).collect();
+    let mut own = HashSet::new();
+    for line in Script::from_strings(original).lines {
+        if !line.starts_in_string() {
+            own.insert(line.text.trim());
+        }
+    }
     let mut lines = Vec::new();
     for line in Script::new(&code).lines {
         let is_own = own.contains(line.text.trim());

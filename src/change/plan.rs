@@ -149,6 +149,8 @@ impl<'a> Planner<'a> {
         });
         if changes_block && written.is_none() {
             self.finish_deletion(block_start);
+        } else if lines.is_empty() {
+            join_gaps(&mut self.draft, block_start);
         }
         self.fill_emptied_blocks();
         self.tidy_gaps(Some(depth));

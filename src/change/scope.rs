@@ -25,8 +25,7 @@ fn keeps_next_statement(before: &Script, target: &Target, draft: &Draft, after: 
     let next = draft.position_of(old_next);
     // The compiler has its own words for brackets that are left open and for a wrong indent.
     let old_owner = owner(before, old_next);
-    let was_misplaced = old_owner.is_some_and(|line| !before.opens_block(line))
-        && !before.lines[old_next].starts_branch();
+    let was_misplaced = old_owner.is_some_and(|line| !can_own(before, line, old_next));
     if was_misplaced || !after.lines[next].starts_statement() {
         return true;
     }
@@ -58,6 +57,14 @@ fn owner(script: &Script, line: usize) -> Option<usize> {
     let depth = script.lines[line].depth();
     let mut above = script.lines[..line].iter();
     above.rposition(|above| above.starts_statement() && above.depth() <= depth)
+}
+
+fn can_own(script: &Script, owner: usize, line: usize) -> bool {
+    if !script.lines[line].starts_branch() {
+        return script.opens_block(owner);
+    }
+    let is_condition = matches!(script.lines[owner].first_word(), "if" | "elif");
+    is_condition && script.lines[owner].depth() == script.lines[line].depth()
 }
 
 /// An annotation above the block, if the answer puts another member between it and its own.

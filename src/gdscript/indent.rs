@@ -79,15 +79,14 @@ impl IndentScale {
         // Trimming a text takes the indent from its first line alone, so that line tells nothing.
         if code.lines.first().is_some_and(|line| line.depth() == 0) && !lines.is_empty() {
             lines.remove(0);
-            if code.lines[0].starts_statement() && lines.iter().all(|line| line.depth() > 0) {
+            // Code that is commented out often stands at column 0, wherever it is.
+            let mut later_code = lines.iter().filter(|line| !line.is_comment());
+            if code.lines[0].starts_statement() && later_code.all(|line| line.depth() > 0) {
                 origin = untrimmed_origin(code, &lines);
             }
         }
 
-        let step = common_step(&statements(&lines), origin).or_else(|| {
-            // Continuation lines are often indented twice, or lined up with a bracket.
-            common_step(&lines, origin).filter(|step| (2..=4).contains(step))
-        });
+        let step = likely_step(&lines, origin);
         Self {
             origin,
             step: step.unwrap_or(fallback.step()),
@@ -150,10 +149,21 @@ fn untrimmed_origin(code: &Script, later: &[&Line]) -> usize {
     if !code.opens_block(0) {
         return second.depth();
     }
-    let step = common_step(&statements, second.depth()).unwrap_or(second.depth());
+    let step = likely_step(later, second.depth()).unwrap_or(second.depth());
     let shallowest = statements.iter().map(|line| line.depth()).min();
     let header = second.depth().saturating_sub(step);
     header.min(shallowest.unwrap_or(header))
+}
+
+/// The width of one level. Statements show it best, since continuation lines are often indented
+/// twice, or lined up with a bracket.
+fn likely_step(lines: &[&Line], origin: usize) -> Option<usize> {
+    let mut telling = lines.to_vec();
+    telling.retain(|line| line.starts_statement() || line.first_word() == "func");
+    if let Some(step) = common_step(&telling, origin) {
+        return Some(step);
+    }
+    common_step(lines, origin).filter(|step| (2..=4).contains(step))
 }
 
 /// The widest step that leads from `origin` to the depth of each line.

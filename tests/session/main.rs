@@ -7,5 +7,5 @@ mod commands;
 mod fixture;
 mod layers;
 mod meanwhile;
-//mod properties;
+mod properties;
 mod revising;

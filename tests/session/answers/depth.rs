@@ -126,6 +126,26 @@ fn a_body_that_lacks_its_indent_is_mended() {
 }
 
 #[test]
+fn a_body_above_an_else_is_mended() {
+    let expected = "func a():\n\tif b:\n\t\tc()\n\telse:\n\t\td()\n";
+    for wrong in ["#F\nc()\n/#", "#F\n\tc()\n/#"] {
+        assert_lands(
+            &expected.replace("\t\tc()", wrong),
+            code("\t\tc()"),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn commented_out_code_and_lambdas_do_not_hide_the_answers_indent() {
+    let expected = "\t\tc()\n\t\td()\n\t#e()";
+    assert_inserts(DEEP, "c()\n    d()\n#e()", expected);
+    let expected = "\t\tc = \\\n\t\t\tfunc():\n\t\t\t\td()";
+    assert_inserts(DEEP, "  c = \\\n    func():\n      d()", expected);
+}
+
+#[test]
 fn a_statement_can_be_moved_into_or_out_of_a_block() {
     let outside = "func a():\n\tif b:\n\t\tc()\n\td()\n";
     let inside = "func a():\n\tif b:\n\t\tc()\n\t\td()\n";

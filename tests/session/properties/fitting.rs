@@ -1,9 +1,11 @@
-//! Fitting changes indentation, and nothing else.
+//! A right answer lands for one model call, whatever its indentation.
 
-use godex::gdscript::Piece;
+use godex::session::Action;
 use proptest::prelude::*;
+use proptest::sample::select;
 
-use crate::*;
+use super::check;
+use crate::fixture::{Editor, code};
 
 const STATEMENTS: [&str; 7] = [
     "a()",
@@ -15,76 +17,82 @@ const STATEMENTS: [&str; 7] = [
     "g = [\"\"\"\n x\"\"\", '\t']",
 ];
 
-/// Statements, each with its level. A level is entered only after an `if`.
-fn code() -> impl Strategy<Value = Vec<(usize, &'static str)>> {
-    prop::collection::vec((0..4_usize, prop::sample::select(&STATEMENTS[..])), 1..8).prop_map(
-        |wanted| {
-            let (mut lines, mut level) = (Vec::new(), 0);
-            for (goal, statement) in wanted {
-                lines.extend(
-                    (level..goal)
-                        .map(|level| (level, "if x:"))
-                        .chain([(goal, statement)]),
-                );
-                level = goal;
-            }
-            lines
-        },
-    )
+/// A statement and how many levels it is in.
+type Statement = (usize, &'static str);
+
+fn statements() -> impl Strategy<Value = Vec<Statement>> {
+    let statement = (0..4_usize, select(&STATEMENTS[..]));
+    prop::collection::vec(statement, 1..8).prop_map(with_headers)
 }
 
-fn written(code: &[(usize, &str)], base: usize, unit: &str) -> String {
-    code.iter()
-        .map(|(level, text)| unit.repeat(base + level) + text)
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-fn strings(text: &str) -> Vec<String> {
-    let mut found = Vec::new();
-    for line in Script::new(text).lines {
-        line.pieces(|piece| {
-            found.extend(if let Piece::String(text) = piece {
-                Some(text.to_owned())
-            } else {
-                None
-            })
-        });
+/// Puts an `if` before each step inwards.
+fn with_headers(statements: Vec<Statement>) -> Vec<Statement> {
+    let mut lines = Vec::new();
+    let mut level = 0;
+    for (goal, text) in statements {
+        for header_level in level..goal {
+            lines.push((header_level, "if x:"));
+        }
+        lines.push((goal, text));
+        level = goal;
     }
-    found
+    lines
 }
 
 fn unit() -> impl Strategy<Value = &'static str> {
-    prop::sample::select(&["\t", "  ", "   ", "    "][..])
+    select(&["\t", "  ", "   ", "    "][..])
 }
 
-proptest! {
-    #![proptest_config(seeded(500))]
+fn written(statements: &[Statement], base: usize, unit: &str) -> String {
+    let mut lines = Vec::new();
+    for (level, text) in statements {
+        lines.push(unit.repeat(base + level) + text);
+    }
+    lines.join("\n")
+}
 
-    #[test]
-    fn structure_and_strings_survive_any_style(code in code(), file in unit(), model in unit(), base in 0..4_usize, wrapping in 0..4) {
-        let head = format!("func a():\n{file}if y:\n");
-        let text = format!("{head}{file}{file}#I x /#\n");
-        let answer = written(&code, base, model);
-        let wrapped = match wrapping {
-            0 => answer.clone(),
+/// The answer in any style, at any depth, and trimmed, fenced or with Windows' line ends.
+fn answer_for(statements: &[Statement]) -> impl Strategy<Value = String> + use<> {
+    let statements = statements.to_vec();
+    (unit(), 0..4_usize, 0..4).prop_map(move |(unit, base, wrapping)| {
+        let answer = written(&statements, base, unit);
+        match wrapping {
+            0 => answer,
             1 => answer.trim_start().to_owned(),
             2 => format!("```gdscript\n{answer}\n```"),
             _ => answer.replace('\n', "\r\n"),
-        };
-        let script = Script::new(&text);
-        let plan = plan(&script, &Target { block: 2..3, markers: vec![2] }, Body::Code(wrapped), &[]).unwrap();
-        let result = plan.applied_to(&script).join("\n");
-        prop_assert_eq!(strings(&result), strings(&answer));
-        prop_assert_eq!(result, format!("{head}{}\n", written(&code, 2, file)));
-    }
+        }
+    })
+}
 
-    #[test]
-    fn a_block_that_comes_back_unchanged_is_not_written(code in code(), file in unit()) {
-        let block = written(&code, 1, file);
-        let text = format!("func a():\n{block}\n");
-        let script = Script::new(&text);
-        let target = Target { block: 1..script.lines.len() - 1, markers: Vec::new() };
-        prop_assert_eq!(plan(&script, &target, Body::Code(block), &[]).unwrap().hunks, []);
-    }
+fn cases() -> impl Strategy<Value = (Vec<Statement>, String, &'static str)> {
+    statements()
+        .prop_flat_map(|statements| (Just(statements.clone()), answer_for(&statements), unit()))
+}
+
+#[test]
+fn an_insertion_keeps_its_structure_and_strings() {
+    check(400, 1.0, cases(), |(statements, answer, unit)| {
+        let head = format!("func a():\n{unit}if y:\n");
+        let mut editor = Editor::asking(&format!("{head}{unit}{unit}#I x /#\n"));
+        editor.answer(&code(&answer));
+        let expected = format!("{head}{}\n", written(&statements, 2, unit));
+        assert_eq!(editor.text(), expected);
+        true
+    });
+}
+
+#[test]
+fn a_block_that_comes_back_in_any_style_is_unchanged() {
+    check(400, 1.0, cases(), |(statements, answer, unit)| {
+        let block = written(&statements, 1, unit);
+        let script = format!("func a():\n{unit}first()\n{unit}#F\n{block}\n{unit}/#\n");
+        let mut editor = Editor::open(&script);
+        editor.go_to("#F");
+        editor.press(Action::Run);
+        editor.answer(&code(&answer));
+        assert_eq!(editor.status(), "unchanged", "{}", editor.outcome());
+        assert_eq!(editor.text(), script);
+        true
+    });
 }
