@@ -8,6 +8,8 @@ use crate::text::diff::{self, Difference};
 
 /// The share of their words that two lines must have in common to be versions of one another.
 const MIN_LIKENESS: f32 = 0.5;
+/// For two lines together.
+const MAX_WORDS_COMPARED_BY_SPELLING: usize = 6;
 /// How far from its own place a line's new version is looked for.
 const MAX_DISTANCE: usize = 30;
 
@@ -120,8 +122,7 @@ impl Alignment {
             let middle = index * added.len() / removed.len();
             let near = middle.saturating_sub(MAX_DISTANCE)..added.len().min(middle + MAX_DISTANCE);
             for new in &added[near] {
-                let common = old.words.intersection(&new.words).count();
-                let likeness = 2.0 * common as f32 / (old.words.len() + new.words.len()) as f32;
+                let likeness = likeness(old, new);
                 if likeness >= MIN_LIKENESS {
                     pairs.push((likeness, old.number, new.number));
                 }
@@ -181,6 +182,27 @@ impl Alignment {
             }
         }
     }
+}
+
+/// The share of their words that two lines have in common.
+fn likeness(old: &CodeLine, new: &CodeLine) -> f32 {
+    let words = old.words.len() + new.words.len();
+    let mut common = old.words.intersection(&new.words).count();
+    // In a short line, one misspelt name leaves too little to go by.
+    if words <= MAX_WORDS_COMPARED_BY_SPELLING {
+        let mut respelt = old.words.difference(&new.words);
+        let is_respelt = respelt.any(|word| {
+            let mut others = new.words.difference(&old.words);
+            others.any(|other| is_respelling(word, other))
+        });
+        common += usize::from(is_respelt);
+    }
+    2.0 * common as f32 / words as f32
+}
+
+fn is_respelling(word: &str, other: &str) -> bool {
+    let length = word.len().max(other.len());
+    (4..=64).contains(&length) && strsim::osa_distance(word, other) <= 1
 }
 
 /// What a line is about: its identifiers, the words of its strings, and where it jumps or waits.

@@ -5,6 +5,7 @@
 //! typed since. It is made again whenever the buffer changes.
 
 mod alignment;
+mod annotations;
 pub mod answer;
 mod change_set;
 mod class;

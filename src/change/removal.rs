@@ -7,8 +7,9 @@ use std::collections::HashSet;
 
 use super::Concern;
 use super::alignment::{Alignment, Passage, names};
-use super::wish::Wish;
-use crate::gdscript::{Line, Role, Script, TokenKind, stands_alone};
+use super::annotations::lost_annotations;
+use super::wish::{Wish, share_a_word};
+use crate::gdscript::{Line, Role, Script, TokenKind};
 
 /// How many of the block's lines one new line can plausibly do the work of.
 const LINES_PER_NEW_LINE: usize = 3;
@@ -73,17 +74,24 @@ impl Rewrite<'_, '_> {
                     comment: comment.text.trim().to_owned(),
                     missing: self.quote(lines),
                 });
-            } else if !self.is_plausible_rewrite(passage)
-                && !self.is_meant(passage, wish_names_some)
+            } else if self.is_plausible_rewrite(passage) || self.is_meant(passage, wish_names_some)
             {
-                removals.dropped.extend(self.quote(&passage.missing));
-            } else if passage.missing.len() > passage.fresh.len() {
                 removals.removed.extend(self.quote(&passage.missing));
-            } else if !comments.is_empty() {
-                removals.removed.extend(self.quote(&self.untraced(passage)));
+            } else {
+                removals.dropped.extend(self.quote(&passage.missing));
             }
         }
-        self.judge_annotations(&mut removals);
+        for lost in lost_annotations(self.old, self.new, self.alignment) {
+            let is_meant = self.is_explicit
+                || lost.is_replaced
+                || lost.name.starts_with("@warning_ignore")
+                || self.wish.has_word_of(lost.name);
+            if is_meant {
+                removals.removed.push(lost.text.to_owned());
+            } else {
+                removals.dropped.push(lost.text.to_owned());
+            }
+        }
         removals
     }
 
@@ -113,13 +121,26 @@ impl Rewrite<'_, '_> {
         } else {
             let is_shorter = passage.missing.len() > passage.fresh.len();
             let is_mostly_gone = untraced >= 2 && 2 * untraced > passage.missing.len();
-            is_shorter && untraced > 0 || is_mostly_gone || !self.can_absorb(passage)
+            let is_unrelated = !comments.iter().any(|line| self.explains(line, passage));
+            (is_shorter || is_unrelated) && untraced > 0
+                || is_mostly_gone
+                || !self.can_absorb(passage)
         };
         if is_suspect {
             comments.first().copied()
         } else {
             None
         }
+    }
+
+    /// True if the comment has a word of the request, or of the passage's new code.
+    fn explains(&self, comment: &Line, passage: &Passage) -> bool {
+        let text = comment.comment().unwrap_or_default();
+        let mut added = passage
+            .added
+            .iter()
+            .map(|line| self.new.lines[*line].code());
+        self.wish.has_word_of(text) || added.any(|code| share_a_word(code, text))
     }
 
     /// True if the passage's new lines may well do what the missing ones did.
@@ -129,7 +150,19 @@ impl Rewrite<'_, '_> {
             .iter()
             .any(|line| self.member_lines.contains(line) || self.users_lines.contains(line));
         let is_covered = self.untraced(passage).len() <= LINES_PER_NEW_LINE * passage.fresh.len();
-        !is_protected && is_covered && self.can_absorb(passage)
+        !is_protected && is_covered && self.can_absorb(passage) && !self.only_adds(passage)
+    }
+
+    /// True if the wish accounts for the passage's new lines, and not for the unrelated ones that
+    /// went. The model has then most likely written over a line that it meant to add to.
+    fn only_adds(&self, passage: &Passage) -> bool {
+        let untraced = self.untraced(passage);
+        if untraced.is_empty() || self.wish.asks_for_removal || self.wish.asks_for_replacement {
+            return false;
+        }
+        let mut old = untraced.iter().map(|line| &self.old.lines[*line]);
+        let mut new = passage.fresh.iter().map(|line| &self.new.lines[*line]);
+        new.any(|line| self.wish.names(line)) && !old.any(|line| self.wish.names(line))
     }
 
     /// False if many lines shrink to a few that have neither a loop nor the values of the old ones.
@@ -246,84 +279,6 @@ impl Rewrite<'_, '_> {
         comments
     }
 
-    fn judge_annotations(&self, removals: &mut Removals) {
-        for line in &self.old.lines {
-            for annotation in annotations(line) {
-                let kept = self.annotations_in_answer(line, annotation);
-                let Some(kept) = kept else {
-                    continue;
-                };
-                if kept.contains(&annotation) {
-                    continue;
-                }
-                // One annotation in place of another, as `@export_range` for `@export`, is a choice.
-                let is_replaced = kept.len() >= self.annotations_of(self.old, line.number).len();
-                let is_meant = self.is_explicit
-                    || is_replaced && !stands_alone(annotation)
-                    || annotation.starts_with("@warning_ignore")
-                    || self.wish.has_word_of(annotation);
-                let text = if line.is_annotation_only() {
-                    line.code()
-                } else {
-                    annotation
-                };
-                if is_meant {
-                    removals.removed.push(text.to_owned());
-                } else {
-                    removals.dropped.push(text.to_owned());
-                }
-            }
-        }
-    }
-
-    /// The answer's annotations among which `annotation`, on the block's `line`, should be. `None`
-    /// if its declaration is gone too, which is judged as code.
-    fn annotations_in_answer(&self, line: &Line, annotation: &str) -> Option<Vec<&str>> {
-        let owner = (line.number..self.old.lines.len()).find(|line| {
-            self.old.lines[*line].starts_statement() && !self.old.lines[*line].is_annotation_only()
-        });
-        match owner {
-            Some(owner) if !stands_alone(annotation) => {
-                let counterpart = self.alignment.counterparts[owner]?;
-                Some(self.annotations_of(self.new, counterpart))
-            }
-            _ if self.new.lines.is_empty() => None,
-            _ => {
-                let old_count = all_annotations(self.old)
-                    .iter()
-                    .filter(|name| **name == annotation)
-                    .count();
-                let mut kept = all_annotations(self.new);
-                let is_still_there = self.new.lines.iter().any(|new| new.code() == line.code());
-                if !is_still_there
-                    && kept.iter().filter(|name| **name == annotation).count() < old_count
-                {
-                    kept.retain(|name| *name != annotation);
-                }
-                Some(kept)
-            }
-        }
-    }
-
-    /// The annotations of the declaration that `line` is a part of, on its own line and above it.
-    fn annotations_of<'a>(&self, script: &Script<'a>, line: usize) -> Vec<&'a str> {
-        let mut owner = line;
-        while script.lines[owner].is_annotation_only()
-            && let Some(next) = script.next_statement(owner + 1)
-        {
-            owner = next;
-        }
-        let mut found = annotations(&script.lines[owner]);
-        while let Some(above) = script.previous_statement(owner)
-            && script.lines[above].is_annotation_only()
-        {
-            found.extend(annotations(&script.lines[above]));
-            owner = above;
-        }
-        found.retain(|annotation| !stands_alone(annotation));
-        found
-    }
-
     fn quote(&self, lines: &[usize]) -> Vec<String> {
         lines
             .iter()
@@ -348,17 +303,6 @@ pub fn member_lines(block: &Script, is_in_class: bool) -> HashSet<usize> {
         }
     }
     lines
-}
-
-fn annotations<'a>(line: &Line<'a>) -> Vec<&'a str> {
-    let tokens = line
-        .code_tokens()
-        .filter(|token| token.kind == TokenKind::Annotation);
-    tokens.map(|token| token.text).collect()
-}
-
-fn all_annotations<'a>(script: &Script<'a>) -> Vec<&'a str> {
-    script.lines.iter().flat_map(annotations).collect()
 }
 
 fn has_ellipsis(line: &Line) -> bool {

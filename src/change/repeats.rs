@@ -30,7 +30,7 @@ pub fn at_start(answer: &Script, above: &[Line], original: &Script) -> Option<Re
             if are_same(&answer_lines[..count], repeated) {
                 let first_code = repeated.iter().find(|line| is_code(line));
                 return Some(RepeatedStart {
-                    length: answer_lines[count - 1].number + 1,
+                    length: past_repeated_comments(answer, answer_lines[count - 1].number, above),
                     depth: first_code.map(|line| line.depth()),
                     is_single_line: count == 1 && !repeated[0].code().ends_with(':'),
                 });
@@ -38,6 +38,24 @@ pub fn at_start(answer: &Script, above: &[Line], original: &Script) -> Option<Re
         }
     }
     None
+}
+
+/// The line after `last`, and after the comments that the script has below its last line of code.
+fn past_repeated_comments(answer: &Script, last: usize, above: &[Line]) -> usize {
+    let comments: Vec<&Line> = above
+        .iter()
+        .rev()
+        .take_while(|line| !is_code(line))
+        .collect();
+    let mut end = last + 1;
+    for line in &answer.lines[last + 1..] {
+        if comments.iter().any(|comment| is_same(comment, line)) {
+            end = line.number + 1;
+        } else if !line.is_blank() {
+            break;
+        }
+    }
+    end
 }
 
 /// The line from which `answer`, already at its depth, repeats the script's lines `below` the block.

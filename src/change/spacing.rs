@@ -44,6 +44,11 @@ pub fn widen_gap(
     let (Some(upper), Some(lower)) = (upper, lower) else {
         return;
     };
+    let result = draft.result().unwrap_or_default();
+    let has_new_member = result.contains(&upper.declared_at) || result.contains(&lower.declared_at);
+    if seam == Seam::NewCode && !has_new_member {
+        return;
+    }
     let functions = [upper, lower]
         .iter()
         .filter(|member| member.kind >= MemberKind::Function)

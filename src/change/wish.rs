@@ -22,9 +22,12 @@ const REMOVAL_WORDS: &str = "remov|delet|drops? the|dropp|strip|get rid|eras|cut
     semplific|verwijder|usu[nń]|удал|убер|убра|упрост|видал|kaldır|hapus|xóa";
 /// The same for Chinese, Japanese and Korean.
 const REMOVAL_SIGNS: &str = "删|刪|移除|去掉|简化|簡化|削除|消し|消す|簡略|삭제|제거|단순화";
+/// Words that ask for other code in some line's place, and not for less code.
+const REPLACEMENT_WORDS: &str = "us(?:e|es|ed|ing)\\b|switch|swap|chang|convert|turn|fix|correct";
 
 pub struct Wish {
     pub asks_for_removal: bool,
+    pub asks_for_replacement: bool,
     stems: HashSet<String>,
 }
 
@@ -32,9 +35,12 @@ impl Wish {
     pub fn new(prompt: &str, summary: &str) -> Self {
         static REMOVAL: LazyLock<Regex> =
             LazyLock::new(|| pattern(&format!(r"\b(?:{REMOVAL_WORDS})|{REMOVAL_SIGNS}")));
+        static REPLACEMENT: LazyLock<Regex> =
+            LazyLock::new(|| pattern(&format!(r"\b(?:{REPLACEMENT_WORDS})")));
         let text = format!("{prompt}\n{summary}").to_lowercase();
         Self {
             asks_for_removal: REMOVAL.is_match(&text),
+            asks_for_replacement: REPLACEMENT.is_match(&text),
             stems: stems(&text).collect(),
         }
     }
@@ -48,6 +54,11 @@ impl Wish {
     pub fn has_word_of(&self, text: &str) -> bool {
         stems(text).any(|stem| self.stems.contains(&stem))
     }
+}
+
+pub fn share_a_word(first: &str, second: &str) -> bool {
+    let first: HashSet<String> = stems(first).collect();
+    stems(second).any(|stem| first.contains(&stem))
 }
 
 fn stems(text: &str) -> impl Iterator<Item = String> {

@@ -142,6 +142,33 @@ fn one_requested_removal_does_not_excuse_another() {
 }
 
 #[test]
+fn a_line_that_an_addition_overwrites_waits() {
+    let script = STEPS.replace("func a():$0", "#F fade in /#\nfunc a():");
+    let answer = "func a():\n\tload_level()\n\tspawn(player)\n\tfade_in()\n\thud.show()";
+    assert_held(&script, code(answer));
+    assert_held(
+        STEPS,
+        code(&answer.replace("\tfade", "\t# as before\n\tfade")),
+    );
+}
+
+#[test]
+fn a_line_that_is_replaced_is_listed() {
+    check(
+        "#F use physics /#\nfunc a():\n\tposition += speed\n",
+        code("func a():\n\t# Let physics do it.\n\tmove_and_slide()"),
+        expect![[r#"
+            applied, calls: 1
+            Removed `position += speed`.
+            ---
+            func a():
+            →# Let physics do it.
+            →move_and_slide()
+        "#]],
+    );
+}
+
+#[test]
 fn a_lost_member_waits() {
     let script = "#F add types\nfunc a():\n\tpass\n\n\nfunc b():\n\tpass\n/#\n";
     assert_held(script, code("func a() -> void:\n\tpass"));

@@ -23,6 +23,15 @@ fn repeated_neighbours_are_left_out() {
 }
 
 #[test]
+fn a_repeated_comment_is_left_out_too() {
+    assert_lands(
+        "func a():\n\tb()\n\n\t# Then c.\n\t#I x /#\n",
+        code("func a():\n\tb()\n\n\t# Then c.\n\tc()"),
+        "func a():\n\tb()\n\n\t# Then c.\n\tc()\n",
+    );
+}
+
+#[test]
 fn the_user_is_told_what_was_left_out() {
     check(
         SCRIPT,

@@ -18,6 +18,12 @@ fn a_new_function_gets_the_scripts_own_gap() {
 }
 
 #[test]
+fn a_new_statement_adds_no_gap() {
+    let script = "func a():\n\tone()\n\t#I x /#\nfunc b():\n\tpass\n";
+    assert_lands(script, code("two()"), &script.replace("#I x /#", "two()"));
+}
+
+#[test]
 fn a_fix_typed_on_the_blank_line_gives_that_line_back() {
     assert_lands(
         "func a():\n\tpass\n\nfunc b():\n\tpass\n#F /#\nfunc c():\n\tpass\n",

@@ -1,7 +1,6 @@
 //! No statement, member, annotation or comment disappears unnoticed.
 
 use godex::session::Action;
-use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
 use super::check;
