@@ -206,6 +206,7 @@ fn is_respelling(word: &str, other: &str) -> bool {
 }
 
 /// What a line is about: its identifiers, the words of its strings, and where it jumps or waits.
+/// With none of those, it is about its numbers.
 pub fn names<'a>(line: &Line<'a>) -> Vec<&'a str> {
     let mut names = Vec::new();
     for token in line.code_tokens() {
@@ -219,6 +220,12 @@ pub fn names<'a>(line: &Line<'a>) -> Vec<&'a str> {
             }
             _ => {}
         }
+    }
+    if names.is_empty() {
+        let numbers = line
+            .code_tokens()
+            .filter(|token| token.kind == TokenKind::Number);
+        names.extend(numbers.map(|token| token.text));
     }
     names
 }

@@ -1,55 +1,66 @@
 //! Finds the annotations that an answer lacks on declarations which it keeps.
 
 use super::alignment::Alignment;
-use crate::gdscript::{Line, Script, TokenKind, stands_alone};
+use crate::gdscript::{Line, Script, Token, TokenKind, stands_alone, without_annotations};
 
 pub struct LostAnnotation<'a> {
     /// Such as `@rpc`.
     pub name: &'a str,
-    /// With its arguments, if it has a line of its own.
+    /// With its arguments.
     pub text: &'a str,
-    /// True if another stands in its place, as `@export_range` may for `@export`.
-    pub is_replaced: bool,
+    /// The names of the annotations that its declaration has now.
+    pub successors: Vec<&'a str>,
+}
+
+#[derive(Clone, Copy)]
+struct Annotation<'a> {
+    name: &'a str,
+    /// With as much of its arguments as is on its line.
+    text: &'a str,
 }
 
 /// An annotation whose declaration is gone too is left out, as that is judged as code.
 pub fn lost_annotations<'a>(
     old: &Script<'a>,
-    new: &Script,
+    new: &Script<'a>,
     alignment: &Alignment,
 ) -> Vec<LostAnnotation<'a>> {
     let mut lost = Vec::new();
     for line in &old.lines {
-        for name in annotations_on(line) {
-            let mut is_replaced = false;
+        for annotation in annotations_on(line) {
+            let Annotation { name, text } = annotation;
+            let mut successors = Vec::new();
             match owner_of(old, line.number) {
                 Some(owner) if !stands_alone(name) => {
                     let Some(counterpart) = alignment.counterparts[owner] else {
                         continue;
                     };
-                    let kept = annotations_of(new, counterpart);
-                    if kept.contains(&name) {
+                    successors = annotations_of(new, counterpart);
+                    if successors.iter().any(|new| new.is_version_of(annotation)) {
                         continue;
                     }
-                    is_replaced = kept.len() >= annotations_of(old, owner).len();
                 }
                 _ if new.lines.is_empty() || count(new, name) >= count(old, name) => continue,
                 _ if new.lines.iter().any(|new| new.code() == line.code()) => continue,
                 _ => {}
             }
-            let text = if line.is_annotation_only() {
-                line.code()
-            } else {
-                name
-            };
             lost.push(LostAnnotation {
                 name,
                 text,
-                is_replaced,
+                successors: successors.iter().map(|new| new.name).collect(),
             });
         }
     }
     lost
+}
+
+impl Annotation<'_> {
+    /// `@export_range(0, 9)` is a version of `@export`, but the other way round its range is lost.
+    fn is_version_of(self, old: Annotation) -> bool {
+        let family = old.name.split('_').next().unwrap_or(old.name);
+        let has_lost_arguments = old.text != old.name && self.text == self.name;
+        self.name.starts_with(family) && !has_lost_arguments
+    }
 }
 
 /// The declaration that an annotation on `line` belongs to.
@@ -60,25 +71,40 @@ fn owner_of(script: &Script, line: usize) -> Option<usize> {
 }
 
 /// The annotations of the declaration on `line`, on that line and above it.
-fn annotations_of<'a>(script: &Script<'a>, mut line: usize) -> Vec<&'a str> {
-    let mut names = annotations_on(&script.lines[line]);
+fn annotations_of<'a>(script: &Script<'a>, mut line: usize) -> Vec<Annotation<'a>> {
+    let mut annotations = annotations_on(&script.lines[line]);
     while let Some(above) = script.previous_statement(line)
         && script.lines[above].is_annotation_only()
     {
-        names.extend(annotations_on(&script.lines[above]));
+        annotations.extend(annotations_on(&script.lines[above]));
         line = above;
     }
-    names.retain(|name| !stands_alone(name));
-    names
+    annotations.retain(|annotation| !stands_alone(annotation.name));
+    annotations
 }
 
-fn annotations_on<'a>(line: &Line<'a>) -> Vec<&'a str> {
-    let tokens = line.code_tokens();
-    let annotations = tokens.filter(|token| token.kind == TokenKind::Annotation);
-    annotations.map(|token| token.text).collect()
+fn annotations_on<'a>(line: &Line<'a>) -> Vec<Annotation<'a>> {
+    let tokens: Vec<Token> = line.code_tokens().collect();
+    let mut annotations = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        if token.kind != TokenKind::Annotation {
+            continue;
+        }
+        let rest = &tokens[index..];
+        let own = &rest[..rest.len() - without_annotations(rest).len()];
+        let arguments = own[1..]
+            .iter()
+            .take_while(|next| next.kind != TokenKind::Annotation);
+        let end = arguments.last().unwrap_or(token).end();
+        annotations.push(Annotation {
+            name: token.text,
+            text: &line.text[token.start..end],
+        });
+    }
+    annotations
 }
 
 fn count(script: &Script, name: &str) -> usize {
-    let names = script.lines.iter().flat_map(annotations_on);
-    names.filter(|own| *own == name).count()
+    let annotations = script.lines.iter().flat_map(annotations_on);
+    annotations.filter(|own| own.name == name).count()
 }

@@ -77,10 +77,11 @@ enum AnswerStatus {
 }
 
 pub fn parse(mode: Mode, message: Option<&str>) -> Result<Answer, AnswerError> {
-    let value = find_json(message.ok_or(AnswerError::Missing)?).ok_or(AnswerError::NotJson)?;
-    Schema::of(mode)
-        .validate(&value)
-        .map_err(AnswerError::Shape)?;
+    let message = message.ok_or(AnswerError::Missing)?;
+    let mut value = find_json(message).ok_or(AnswerError::NotJson)?;
+    let schema = Schema::of(mode);
+    schema.drop_stray_nulls(&mut value);
+    schema.validate(&value).map_err(AnswerError::Shape)?;
     let fields =
         AnswerFields::deserialize(value).map_err(|error| AnswerError::Shape(error.to_string()))?;
     match fields.status {
@@ -192,6 +193,12 @@ mod tests {
         }
         let array = parse(Mode::Ask, Some(r#"["answer","a","s",null]"#));
         assert!(matches!(array, Err(AnswerError::Shape(_))));
+    }
+
+    #[test]
+    fn a_stray_field_that_is_null_is_ignored() {
+        let answer = insert(r#""status":"code","code":"a","edits":null,"effort":null"#);
+        assert!(matches!(answer, Ok(Answer::Code(_))));
     }
 
     #[test]

@@ -94,7 +94,10 @@ fn splice(
         let blank_lines = replace_parts
             .line_ends_before()
             .saturating_sub(find_parts.line_ends_before());
-        let depth = depths.of_first_line(&find_parts, &replace_parts, style);
+        let mut depth = depths.of_first_line(&find_parts, &replace_parts, style);
+        if depth == first_line.depth() {
+            depth = depth.min(depth_of_later_line(&block[code], &replace_parts));
+        }
         text = "\n".repeat(blank_lines) + &style.indent(depth) + &text;
     } else if let Some(exact) = &exact {
         range.start = exact.start;
@@ -293,6 +296,20 @@ impl Depths {
         let body = code.next_statement(1).map(|line| &code.lines[line]);
         code.opens_block(0)
             && body.is_some_and(|body| in_style(body.depth(), body.indent(), style) <= self.line)
+    }
+}
+
+/// The depth of the later line of `found` that `replace` starts with, if there is one. An edit that
+/// deletes the end of a body often takes in the next line, which must not move into that body.
+fn depth_of_later_line(found: &str, replace: &Padded) -> usize {
+    let first = replace.code.lines().next().unwrap_or_default().trim_end();
+    let mut same = found
+        .lines()
+        .enumerate()
+        .filter(|(_, line)| line.trim() == first);
+    match same.next() {
+        Some((number, line)) if number > 0 => width_of(indent_of(line)),
+        _ => usize::MAX,
     }
 }
 

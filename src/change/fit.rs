@@ -1,7 +1,7 @@
 //! Fits an answer that is whole code, not edits, to its place: at the right depth, in the script's
 //! style, and without what does not belong there.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::Concern;
 use super::clean::without_outer_blanks;
@@ -120,7 +120,8 @@ fn is_same_code(lines: &[String], original: &Script) -> bool {
     new.eq(old.filter(|line| !line.is_empty()))
 }
 
-/// The answer at `depth`. Comments and continuation lines that it copied keep their alignment.
+/// The answer at `depth`. Lines that it copied keep the white space at their ends, and comments and
+/// continuation lines their alignment too.
 fn indent(
     code: &Script,
     scale: IndentScale,
@@ -128,15 +129,21 @@ fn indent(
     original: &Script,
     place: &Surroundings,
 ) -> Vec<String> {
-    let mut lines = reindent(code, scale, depth, place.style);
-    if scale.origin != depth {
-        return lines;
+    let mut own = HashMap::new();
+    for line in original.lines.iter().filter(|line| !line.ends_in_string()) {
+        own.insert(line.text.trim_end(), line.text);
     }
-    let own: HashSet<&str> = original.lines.iter().map(|line| line.text).collect();
-    for line in &code.lines {
-        if !line.starts_statement() && own.contains(line.text) {
-            lines[line.number] = line.text.to_owned();
+    let mut lines = reindent(code, scale, depth, place.style);
+    for (line, text) in code.lines.iter().zip(&mut lines) {
+        if line.ends_in_string() || line.is_blank() {
+            continue;
         }
+        let is_aligned = scale.origin == depth && !line.starts_statement();
+        let kept = match own.get(line.text.trim_end()) {
+            Some(kept) if is_aligned => kept,
+            _ => own.get(text.trim_end()).copied().unwrap_or(text.trim_end()),
+        };
+        *text = kept.to_owned();
     }
     lines
 }

@@ -222,8 +222,11 @@ fn split_for_insertion(edit: &Difference, own: &Difference, user: &Side, answer:
         .clone()
         .filter(|line| lines[*line].starts_statement());
     let mut split = if edit.old.is_empty() {
-        statements
-            .find(|line| lines[*line].depth() <= typed.depth() && !lines[*line].starts_branch())
+        // An `else` at the same depth must stay next to its `if`.
+        statements.find(|line| {
+            let line = &lines[*line];
+            line.depth() < typed.depth() || line.depth() == typed.depth() && !line.starts_branch()
+        })
     } else {
         // The edit may rewrite the header that the user's lines are under, so skip to its body.
         let mut rest = statements.skip_while(|line| lines[*line].depth() < typed.depth());
@@ -239,7 +242,7 @@ fn split_for_insertion(edit: &Difference, own: &Difference, user: &Side, answer:
 }
 
 /// The index of a user's edit because of which some new statement, of either side, is in another
-/// body than the one that it was written in.
+/// body than the one that it was written in, or can never run.
 fn misplaced_edit(
     merged: &Script,
     origins: &[Origin],
@@ -251,12 +254,14 @@ fn misplaced_edit(
     }
     let user_parents = user.script.parents();
     let answer_parents = answer.script.parents();
-    for (origin, parent) in origins.iter().zip(merged.parents()) {
+    for (number, parent) in merged.parents().into_iter().enumerate() {
         let parent = parent.map(|line| origins[line]);
-        match *origin {
+        match origins[number] {
             Origin::User(line) => {
                 let wanted = user_parents[line].map(|line| origin_of(user, line, Origin::User));
-                if !stands_for(parent, wanted, user, answer) {
+                let is_cut_off =
+                    is_unreachable(merged, number) && !is_unreachable(&user.script, line);
+                if is_cut_off || !stands_for(parent, wanted, user, answer) {
                     return user.edit_writing(line);
                 }
             }
@@ -274,6 +279,16 @@ fn misplaced_edit(
         }
     }
     None
+}
+
+/// True if the statement on `line` follows a `return`, `break` or `continue` in its own body.
+fn is_unreachable(script: &Script, line: usize) -> bool {
+    let own = &script.lines[line];
+    let Some(above) = script.previous_statement(line) else {
+        return false;
+    };
+    let above = &script.lines[above];
+    own.starts_statement() && above.is_jump() && above.depth() == own.depth()
 }
 
 /// What `line` of `side` is in the merged block. `own` names a line that the side wrote.

@@ -19,6 +19,7 @@ mod edits;
 mod error;
 mod fit;
 mod merge;
+mod parts;
 mod placement;
 mod plan;
 mod proposal;

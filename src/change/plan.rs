@@ -39,16 +39,21 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(snapshot: Arc<Snapshot>, proposal: &Proposal) -> Result<Self, EditError> {
-        let plan = Planner::new(&snapshot).plan(proposal)?;
-        // New variables that would be set too early at the marker go where they work.
-        if plan.has_early_read()
-            && let Some(declaring) = as_declarations(proposal)
+        let plan = Planner::new(&snapshot).plan(proposal);
+        // New members that cannot stand at the marker, or would be set too early there, go where
+        // they work.
+        let concerns = match &plan {
+            Ok(plan) if plan.has_early_read() => plan.concerns.len(),
+            Err(EditError::LeavesScope) => usize::MAX,
+            _ => return plan,
+        };
+        if let Some(declaring) = as_declarations(proposal)
             && let Ok(other) = Planner::new(&snapshot).plan(&declaring)
-            && other.concerns.len() < plan.concerns.len()
+            && other.concerns.len() < concerns
         {
             return Ok(other);
         }
-        Ok(plan)
+        plan
     }
 
     /// The change that only takes the markers away, as after a question.

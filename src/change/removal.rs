@@ -8,11 +8,14 @@ use std::collections::HashSet;
 use super::Concern;
 use super::alignment::{Alignment, Passage, names};
 use super::annotations::lost_annotations;
+use super::parts::lost_parts;
 use super::wish::{Wish, share_a_word};
 use crate::gdscript::{Line, Role, Script, TokenKind};
 
 /// How many of the block's lines one new line can plausibly do the work of.
 const LINES_PER_NEW_LINE: usize = 3;
+/// The same for lines that leave no trace in it, if nobody spoke of replacing them.
+const UNRELATED_LINES_PER_NEW_LINE: usize = 2;
 /// A request to remove something covers this many lines beside those that it names.
 const MAX_UNNAMED_LINES: usize = 2;
 
@@ -41,6 +44,14 @@ pub struct Removals {
 }
 
 impl Removals {
+    fn add(&mut self, code: &str, is_meant: bool) {
+        if is_meant {
+            self.removed.push(code.to_owned());
+        } else {
+            self.dropped.push(code.to_owned());
+        }
+    }
+
     pub fn into_concerns(self) -> Vec<Concern> {
         let mut concerns = self.placeholders;
         if !self.dropped.is_empty() {
@@ -81,18 +92,27 @@ impl Rewrite<'_, '_> {
                 removals.dropped.extend(self.quote(&passage.missing));
             }
         }
-        for lost in lost_annotations(self.old, self.new, self.alignment) {
-            let is_meant = self.is_explicit
-                || lost.is_replaced
-                || lost.name.starts_with("@warning_ignore")
-                || self.wish.has_word_of(lost.name);
-            if is_meant {
-                removals.removed.push(lost.text.to_owned());
-            } else {
-                removals.dropped.push(lost.text.to_owned());
-            }
-        }
+        self.judge_parts(&mut removals);
+        self.judge_annotations(&mut removals);
         removals
+    }
+
+    fn judge_parts(&self, removals: &mut Removals) {
+        let wish = self.wish;
+        for part in lost_parts(self.old, self.new, self.alignment) {
+            let is_wished = wish.asks_for_removal || wish.has_word_of(part);
+            removals.add(part, self.is_explicit || self.is_own_work || is_wished);
+        }
+    }
+
+    fn judge_annotations(&self, removals: &mut Removals) {
+        for lost in lost_annotations(self.old, self.new, self.alignment) {
+            let mut names = lost.successors.iter().chain([&lost.name]);
+            let is_meant = self.is_explicit
+                || lost.name.starts_with("@warning_ignore")
+                || names.any(|name| self.wish.has_word_of(name));
+            removals.add(lost.text, is_meant);
+        }
     }
 
     /// The new comment, or `...`, that seems to stand for the missing lines.
@@ -102,13 +122,20 @@ impl Rewrite<'_, '_> {
         comments: &[&'l Line<'l>],
     ) -> Option<&'l Line<'l>> {
         let untraced = self.untraced(passage).len();
-        if passage.removed.is_empty() || self.is_explicit && untraced < 2 {
+        if passage.removed.is_empty() || self.is_explicit && untraced == 0 {
             return None;
         }
         if let Some(comment) = comments.iter().find(|line| has_ellipsis(line)) {
             return Some(comment);
         }
-        if passage.missing.is_empty() {
+        // A line may only seem to have moved away, because it has a twin that is missing.
+        let mut passages = self.alignment.passages.iter();
+        let is_emptied = passage.added.is_empty() && passages.any(|any| !any.missing.is_empty());
+        if passage.missing.is_empty() && !is_emptied {
+            return None;
+        }
+        let is_unrelated = !comments.iter().any(|line| self.explains(line, passage));
+        if self.is_explicit && untraced == 1 && (!is_unrelated || self.wish.asks_for_removal) {
             return None;
         }
         // A real comment is followed by the new code that it explains.
@@ -121,7 +148,6 @@ impl Rewrite<'_, '_> {
         } else {
             let is_shorter = passage.missing.len() > passage.fresh.len();
             let is_mostly_gone = untraced >= 2 && 2 * untraced > passage.missing.len();
-            let is_unrelated = !comments.iter().any(|line| self.explains(line, passage));
             (is_shorter || is_unrelated) && untraced > 0
                 || is_mostly_gone
                 || !self.can_absorb(passage)
@@ -149,7 +175,11 @@ impl Rewrite<'_, '_> {
             .missing
             .iter()
             .any(|line| self.member_lines.contains(line) || self.users_lines.contains(line));
-        let is_covered = self.untraced(passage).len() <= LINES_PER_NEW_LINE * passage.fresh.len();
+        let mut lines_per_new_line = UNRELATED_LINES_PER_NEW_LINE;
+        if self.wish.asks_for_replacement {
+            lines_per_new_line = LINES_PER_NEW_LINE;
+        }
+        let is_covered = self.untraced(passage).len() <= lines_per_new_line * passage.fresh.len();
         !is_protected && is_covered && self.can_absorb(passage) && !self.only_adds(passage)
     }
 
@@ -271,8 +301,8 @@ impl Rewrite<'_, '_> {
             let is_new = line.comment().is_some_and(|comment| {
                 !old_comments.contains(comment) && !removed_code.contains(comment[1..].trim())
             });
-            if matches!(line.code(), "..." | "…") || is_new && matches!(line.code(), "" | "pass")
-            {
+            let is_added = passage.added.contains(&line.number) || has_ellipsis(line);
+            if is_added && is_filler(line) || is_new && matches!(line.code(), "" | "pass") {
                 comments.push(line);
             }
         }
@@ -303,6 +333,13 @@ pub fn member_lines(block: &Script, is_in_class: bool) -> HashSet<usize> {
         }
     }
     lines
+}
+
+/// True for `...` or a lone string, which do nothing.
+fn is_filler(line: &Line) -> bool {
+    let mut tokens = line.code_tokens();
+    let is_string = tokens.all(|token| token.kind == TokenKind::String);
+    is_string && line.starts_statement() || matches!(line.code(), "..." | "…")
 }
 
 fn has_ellipsis(line: &Line) -> bool {

@@ -109,10 +109,11 @@ fn is_written(line: &Line) -> bool {
     !line.is_blank()
 }
 
-/// A comment after code is not compared, as models drop those.
+/// Spaces and a comment after code are not compared, as models change those.
 fn is_same(first: &Line, second: &Line) -> bool {
     if is_code(first) {
-        first.code() == second.code()
+        let tokens = first.code_tokens().map(|token| token.text);
+        tokens.eq(second.code_tokens().map(|token| token.text))
     } else {
         first.text.trim() == second.text.trim()
     }

@@ -19,6 +19,7 @@ static ASK: LazyLock<Schema> =
 pub struct Schema {
     /// Without the file's white space, which would be sent with every request.
     pub text: String,
+    fields: Vec<String>,
     compiled: Schemas,
     index: SchemaIndex,
 }
@@ -32,6 +33,14 @@ impl Schema {
         }
     }
 
+    /// A model that is not held to the schema may add another mode's field, set to null. That says
+    /// nothing, and is not worth a repair.
+    pub(super) fn drop_stray_nulls(&self, value: &mut Value) {
+        if let Some(object) = value.as_object_mut() {
+            object.retain(|name, field| !field.is_null() || self.fields.contains(name));
+        }
+    }
+
     /// Gives the first thing that is wrong with `value`, in the validator's words.
     pub(super) fn validate(&self, value: &Value) -> Result<(), String> {
         self.compiled
@@ -42,6 +51,8 @@ impl Schema {
     fn new(file: &str) -> Self {
         let value: Value = serde_json::from_str(file).expect("a built-in schema is JSON");
         let text = value.to_string();
+        let properties = value["properties"].as_object().into_iter().flatten();
+        let fields = properties.map(|(name, _)| name.clone()).collect();
         let mut compiler = Compiler::new();
         let mut compiled = Schemas::new();
         compiler
@@ -52,6 +63,7 @@ impl Schema {
             .expect("a built-in schema is valid");
         Self {
             text,
+            fields,
             compiled,
             index,
         }

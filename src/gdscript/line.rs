@@ -142,6 +142,11 @@ impl<'a> Line<'a> {
         self.starts_statement() && matches!(self.first_word(), "elif" | "else")
     }
 
+    /// True for a statement after which nothing in its body can run.
+    pub fn is_jump(&self) -> bool {
+        matches!(self.first_word(), "return" | "break" | "continue")
+    }
+
     /// True for a line such as `@rpc("any_peer")`, which holds annotations and nothing else.
     pub fn is_annotation_only(&self) -> bool {
         if !self.starts_statement() || !self.code().starts_with('@') {

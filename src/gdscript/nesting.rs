@@ -158,10 +158,8 @@ impl Level {
 
     /// True after a `return`, `break` or `continue`, where nothing can run.
     pub fn is_unreachable(&self, script: &Script) -> bool {
-        matches!(
-            self.sibling_keyword(script),
-            "return" | "break" | "continue"
-        )
+        self.sibling
+            .is_some_and(|line| script.lines[line].is_jump())
     }
 
     fn sibling_keyword<'a>(&self, script: &Script<'a>) -> &'a str {

@@ -244,6 +244,32 @@ fn a_line_is_not_moved_under_a_new_condition() {
 }
 
 #[test]
+fn a_line_stays_above_the_answers_else() {
+    let mut editor = Editor::asking("func a():$0\n\tif b:\n\t\tone()\n");
+    editor.type_below("one()", "\t\tmine()");
+    editor.answer(&code("func a():\n\tif b:\n\t\tone()\n\telse:\n\t\ttwo()"));
+    let expected = "func a():\n\tif b:\n\t\tone()\n\t\tmine()\n\telse:\n\t\ttwo()\n";
+    assert_eq!(editor.text(), expected);
+}
+
+#[test]
+fn a_line_is_not_left_below_a_new_return() {
+    let mut editor = Editor::asking(FUNCTION);
+    editor.type_below("three()", "\tmine()");
+    editor.answer(&edits(&[("three()", "return three()")]));
+    assert_eq!(editor.status(), "held, as you edited the block");
+}
+
+#[test]
+fn a_new_function_goes_below_a_line_that_follows_its_marker() {
+    let mut editor = Editor::asking("func a():\n\tone()\n\t#I x /#\n");
+    editor.type_below("#I", "\tmine()");
+    editor.answer(&code("func b():\n\tpass"));
+    let expected = "func a():\n\tone()\n\tmine()\n\n\nfunc b():\n\tpass\n";
+    assert_eq!(editor.text(), expected);
+}
+
+#[test]
 fn only_an_overlap_is_a_conflict_and_accept_keeps_the_other_edits() {
     let mut editor = Editor::asking(FUNCTION);
     editor.replace("one()", "one(1)");

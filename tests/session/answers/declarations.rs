@@ -90,7 +90,7 @@ fn a_member_goes_into_the_markers_own_class() {
 
 #[test]
 fn another_requests_block_stays_whole() {
-    let script = format!("{FUNCTION}#F\nfunc g(): pass\n/#\n");
+    let script = format!("{FUNCTION}\n\n#F\nfunc g(): pass\n/#\n");
     check_declaring(
         &script,
         &["func h(): pass"],

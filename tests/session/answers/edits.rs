@@ -28,6 +28,14 @@ fn lines_that_an_edit_does_not_name_keep_their_depth() {
 }
 
 #[test]
+fn a_line_that_an_edit_only_passes_over_keeps_its_depth() {
+    let expected = "\tif b:\n\t\tc()\n\td()\n\t\n\te()";
+    assert_edits("print(\"x\")\n\td()", "d()", expected);
+    assert_edits("print(\"x\")\n\td", "d", expected);
+    assert_edits("\t\tprint(\"x\")\n\td()", "\td()", expected);
+}
+
+#[test]
 fn white_space_around_the_code_need_not_match() {
     let head = "\tif b:\n\t\tc()\n\t\tprint(\"x\")";
     assert_edits("\te()\n", "\te(1)\n", &format!("{head}\n\td()\n\t\n\te(1)"));

@@ -169,6 +169,51 @@ fn a_line_that_is_replaced_is_listed() {
 }
 
 #[test]
+fn a_part_of_a_line_that_is_lost_waits() {
+    for (old, new) in [
+        (
+            "func a():\n\tb(); c(); d()",
+            "func a() -> void:\n\tb(); d()",
+        ),
+        ("func a():\n\tif x: b()", "func a():\n\tif x: pass # same"),
+        ("enum A { B, C, D }", "enum A { B, E }"),
+        (
+            "var a = {1: 2, 3: 4, 5: 6}",
+            "var a = {1: 2, 7: 8} # and the others",
+        ),
+        ("@export_range(0, 9) var a = 1", "@export var a := 1"),
+        (
+            "@rpc(\"any_peer\")\nfunc a(): pass",
+            "@rpc\nfunc a() -> void: pass",
+        ),
+    ] {
+        assert_held(&format!("#F /#\n{old}\n"), code(new));
+    }
+}
+
+#[test]
+fn the_parts_of_a_line_can_be_spread_or_changed() {
+    for (old, new) in [
+        ("func a():\n\tb(); c()", "func a():\n\tb()\n\tc()"),
+        ("func a():\n\tif x: b()", "func a():\n\tif x:\n\t\tb(1)"),
+        ("func a():\n\tb(1, 2, 3)", "func a():\n\tb(1, 2)"),
+        ("var a = [1, 2]", "var a = [\n\t1,\n\t3,\n]"),
+    ] {
+        assert_lands(&format!("#F /#\n{old}\n"), code(new), &format!("{new}\n"));
+    }
+}
+
+#[test]
+fn a_placeholder_is_found_among_entries_in_a_string_and_in_an_edit() {
+    let array = "#F add 5 /#\nvar a = [\n\t1,\n\t2,\n\t3,\n]\n";
+    assert_held(array, code("var a = [\n\t1,\n\t# and so on\n\t5,\n]"));
+    let answer = "func a():\n\tload_level()\n\tspawn(player)\n\tfade()\n\t\"rest as before\"";
+    assert_held(STEPS, code(answer));
+    assert_held(STEPS, edits(&[("hud.show()", "# ... rest\n\tfade()")]));
+    assert_held(STEPS, edits(&[("hud.show()", "# unchanged")]));
+}
+
+#[test]
 fn a_lost_member_waits() {
     let script = "#F add types\nfunc a():\n\tpass\n\n\nfunc b():\n\tpass\n/#\n";
     assert_held(script, code("func a() -> void:\n\tpass"));

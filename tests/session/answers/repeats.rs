@@ -13,6 +13,7 @@ const EXPECTED: &str =
 fn repeated_neighbours_are_left_out() {
     for answer in [
         "hp -= d\nif hp <= 0:\n\tdie()",
+        "hp-=d # Ouch.\nif hp <= 0:\n\tdie()",
         "flash()\nhp -= d\nif hp <= 0:\n\tdie()",
         "if hp <= 0:\n\tdie()\nbar.value = hp",
         "\thp -= d\n\tif hp <= 0:\n\t\tdie()\n\tbar.value = hp",

@@ -25,6 +25,12 @@ fn the_prompt_stays_if_the_answer_is_the_block() {
 }
 
 #[test]
+fn white_space_at_the_ends_of_lines_is_no_change() {
+    let script = "#F /#\nfunc a():  \n\tb()\n";
+    assert_unchanged(script, code("func a():\n\tb()  "));
+}
+
+#[test]
 fn the_prompt_stays_if_the_answer_declares_what_is_there() {
     let script = "signal died\n\nfunc a():\n\t#I add a died signal /#\n\tpass\n";
     assert_unchanged(script, code("").declaring(&["signal died"]));
