@@ -180,7 +180,7 @@ fn place_above<'a>(
     let mut passages = alignment.passages.iter();
     let follows_new_code =
         at > 0 && passages.any(|passage| passage.fresh.last() == Some(&(at - 1)));
-    if follows_new_code && !is_region && !comment.text.trim_start().starts_with("##") {
+    if follows_new_code && !is_region && !comment.is_doc_comment() {
         return CommentPlace::Nowhere;
     }
     CommentPlace::Above { line: at, indent }

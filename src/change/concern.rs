@@ -20,6 +20,8 @@ pub enum Concern {
     EarlyRead(EarlyRead),
     /// The script has a different member of this name, which stays.
     AlreadyDeclared(String),
+    /// The answer has this line from below its place, or a version of it, among its own.
+    MayRepeat(String),
     /// The whole answer is a line that stands right beside it.
     OnlyRepeats(String),
     /// Lines went in a way that looks meant.
@@ -44,7 +46,10 @@ pub enum Weight {
 impl Concern {
     pub fn weight(&self) -> Weight {
         match self {
-            Self::Placeholder { .. } | Self::Dropped(_) | Self::EarlyRead(_) => Weight::Risk,
+            Self::Placeholder { .. }
+            | Self::Dropped(_)
+            | Self::EarlyRead(_)
+            | Self::MayRepeat(_) => Weight::Risk,
             Self::AlreadyDeclared(_) | Self::OnlyRepeats(_) => Weight::Doubt,
             Self::Removed(_) | Self::RepeatsLeftOut(_) | Self::CommentsKept(_) => Weight::Remark,
         }
@@ -82,6 +87,11 @@ impl fmt::Display for Concern {
                 out,
                 "The script already has `{name}`, which cannot be changed from here, so the \
                  answer's version is left out."
+            ),
+            Self::MayRepeat(line) => write!(
+                out,
+                "The answer seems to repeat {}, which stays below it and would run as well.",
+                quote(line)
             ),
             Self::OnlyRepeats(line) => write!(
                 out,

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use super::Concern;
 use super::clean::without_outer_blanks;
-use super::depth::{Surroundings, answer_role};
+use super::depth::Surroundings;
 use super::repeats;
+use super::wish::Wish;
 use crate::gdscript::{IndentScale, Role, Script, reindent};
 
 #[derive(Debug, Default)]
@@ -19,7 +20,7 @@ pub struct Fitted {
 }
 
 /// `original` is the block without its markers, and empty for an `#I`.
-pub fn fit(answer: &[String], original: &[String], place: &Surroundings) -> Fitted {
+pub fn fit(answer: &[String], original: &[String], place: &Surroundings, wish: &Wish) -> Fitted {
     let original = Script::from_strings(original);
     let mut fitted = Fitted::default();
     let whole = Script::from_strings(answer);
@@ -36,7 +37,7 @@ pub fn fit(answer: &[String], original: &[String], place: &Surroundings) -> Fitt
     }
 
     let scale = IndentScale::guess(&code, place.style);
-    let mut depth = choose_depth(&code, scale, &original, place);
+    let mut depth = choose_depth(&code, scale, &original, place, wish);
     let mut first_new = 0;
     if let Some(start) = start {
         // Lines that are surely repeated also show the depth that the model had in mind.
@@ -72,6 +73,18 @@ pub fn fit(answer: &[String], original: &[String], place: &Surroundings) -> Fitt
     if !left_out.is_empty() {
         fitted.concerns.push(Concern::RepeatsLeftOut(left_out));
     }
+    let function = place.script.enclosing_function(place.block.start);
+    let mut rest_of_function = &below[..0];
+    if let Some(function) = function
+        && end == lines.len()
+        && lines[..first_new].contains(&place.script.lines[function.start].text.to_owned())
+    {
+        rest_of_function = &below[..function.end.saturating_sub(place.block.end)];
+    }
+    let new_code = Script::from_strings(new);
+    if let Some(line) = repeats::amid(&new_code, below, rest_of_function, &original) {
+        fitted.concerns.push(Concern::MayRepeat(line.to_owned()));
+    }
     fitted.lines = new.to_vec();
     fitted
 }
@@ -81,6 +94,7 @@ fn choose_depth(
     scale: IndentScale,
     original: &Script,
     place: &Surroundings,
+    wish: &Wish,
 ) -> usize {
     let Some(first) = original.next_statement(0) else {
         let written = original.lines.iter().find(|line| !line.is_blank());
@@ -98,9 +112,9 @@ fn choose_depth(
     let is_valid =
         is_in_brackets || first_in_script.is_none_or(|line| place.is_at_valid_depth(line));
     // An answer that differs in nothing else means to move the block in or out.
-    let only_moves =
-        answer_depth > 0 && is_same_code(&reindent(code, scale, old_depth, place.style), original);
-    if is_valid && !only_moves {
+    let moves = wish.asks_for_move
+        || is_same_code(&reindent(code, scale, old_depth, place.style), original);
+    if is_valid && (answer_depth == 0 || !moves) {
         return old_depth;
     }
     let wanted = if answer_depth > 0 {
@@ -153,11 +167,23 @@ fn has_members_out_of_place(answer: &Script, original: &Script, place: &Surround
     if member_starts(answer).is_empty() || place.script.lines[place.block.start].continues() {
         return false;
     }
-    let has_instructions = !matches!(answer_role(answer), Some(Role::Member | Role::Either));
+    let has_instructions = has_instructions(answer);
     match original.next_statement(0) {
         Some(first) => has_instructions && place.is_in_function(original.lines[first].depth()),
         None => has_instructions || place.is_amid_function(),
     }
+}
+
+/// True if any of the answer's outermost statements can only stand in a function.
+fn has_instructions(answer: &Script) -> bool {
+    let mut next = answer.next_statement(0);
+    while let Some(first) = next {
+        if !matches!(answer.role(first), Role::Member | Role::Either) {
+            return true;
+        }
+        next = answer.next_statement(answer.statement(first).end);
+    }
+    false
 }
 
 /// The lines on which members start, outside any other member.
@@ -179,7 +205,7 @@ fn member_starts(answer: &Script) -> Vec<usize> {
 fn take_out_members(answer: &Script, members: &mut Vec<String>) -> Vec<String> {
     let texts: Vec<&str> = answer.lines.iter().map(|line| line.text).collect();
     // With no instruction beside them, variables are members too.
-    if matches!(answer_role(answer), Some(Role::Member | Role::Either)) {
+    if !has_instructions(answer) {
         members.push(texts.join("\n"));
         return Vec::new();
     }

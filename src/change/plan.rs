@@ -44,7 +44,7 @@ impl Plan {
         // they work.
         let concerns = match &plan {
             Ok(plan) if plan.has_early_read() => plan.concerns.len(),
-            Err(EditError::LeavesScope) => usize::MAX,
+            Err(EditError::LeavesScope | EditError::TakesAnnotation(_)) => usize::MAX,
             _ => return plan,
         };
         if let Some(declaring) = as_declarations(proposal)
@@ -282,8 +282,7 @@ impl<'a> Planner<'a> {
         let mut removed = Vec::new();
         for above in script.lines[..line].iter().rev() {
             let is_annotation = above.is_annotation_only() && !stands_alone(above.first_word());
-            if !is_annotation && !(above.is_comment() && above.text.trim_start().starts_with("##"))
-            {
+            if !is_annotation && !above.is_doc_comment() {
                 break;
             }
             removed.insert(0, above.text.trim().to_owned());

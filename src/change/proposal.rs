@@ -123,7 +123,7 @@ impl Proposal {
             };
         }
 
-        let fitted = fit::fit(&code, original, place);
+        let fitted = fit::fit(&code, original, place, &Wish::new(prompt, &answer.summary));
         if !fitted.members.is_empty() {
             let texts = [fitted.members, answer.declarations.clone()].concat();
             self.declarations = declarations::read(&texts)?.members;

@@ -171,10 +171,13 @@ impl Rewrite<'_, '_> {
 
     /// True if the passage's new lines may well do what the missing ones did.
     fn is_plausible_rewrite(&self, passage: &Passage) -> bool {
-        let is_protected = passage
-            .missing
-            .iter()
-            .any(|line| self.member_lines.contains(line) || self.users_lines.contains(line));
+        // A block's only member may come back under another name.
+        let mut fresh = passage.fresh.iter();
+        let is_renamed = self.member_lines.len() == 1
+            && fresh.any(|line| matches!(self.new.role(*line), Role::Member | Role::Either));
+        let is_protected = passage.missing.iter().any(|line| {
+            self.member_lines.contains(line) && !is_renamed || self.users_lines.contains(line)
+        });
         let mut lines_per_new_line = UNRELATED_LINES_PER_NEW_LINE;
         if self.wish.asks_for_replacement {
             lines_per_new_line = LINES_PER_NEW_LINE;
@@ -186,8 +189,13 @@ impl Rewrite<'_, '_> {
     /// True if the wish accounts for the passage's new lines, and not for the unrelated ones that
     /// went. The model has then most likely written over a line that it meant to add to.
     fn only_adds(&self, passage: &Passage) -> bool {
-        let untraced = self.untraced(passage);
+        let mut untraced = self.untraced(passage);
+        untraced.retain(|line| !is_stub(&self.old.lines[*line]));
         if untraced.is_empty() || self.wish.asks_for_removal || self.wish.asks_for_replacement {
+            return false;
+        }
+        // If nothing else of the block is left, these lines were what the request was about.
+        if self.alignment.counterparts.iter().all(Option::is_none) {
             return false;
         }
         let mut old = untraced.iter().map(|line| &self.old.lines[*line]);
@@ -333,6 +341,11 @@ pub fn member_lines(block: &Script, is_in_class: bool) -> HashSet<usize> {
         }
     }
     lines
+}
+
+/// True for a line that commonly stands in for code that is yet to be written.
+fn is_stub(line: &Line) -> bool {
+    matches!(line.first_word(), "print" | "push_error" | "push_warning")
 }
 
 /// True for `...` or a lone string, which do nothing.

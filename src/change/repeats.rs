@@ -1,6 +1,8 @@
 //! Finds where an answer repeats the lines above or below its place, which would then run twice.
 
-use crate::gdscript::{Line, Script};
+use crate::gdscript::{Line, Script, TokenKind};
+
+const MAX_LINES_COMPARED: usize = 100;
 
 /// The start of an answer that the script has just above the block.
 pub struct RepeatedStart {
@@ -82,6 +84,47 @@ pub fn at_end(answer: &Script, below: &[Line], original: &Script) -> Option<usiz
         }
     }
     None
+}
+
+/// A line from `below` the block that `answer` seems to have too, though not at its end.
+///
+/// That is the next line, or a version of one in `rest_of_function`. The latter is given only for an
+/// answer that starts with its function's header, and so may be a rewrite of the whole function.
+pub fn amid<'a>(
+    answer: &Script,
+    below: &[Line<'a>],
+    rest_of_function: &[Line<'a>],
+    original: &Script,
+) -> Option<&'a str> {
+    if let Some(next) = below.iter().find(|line| is_code(line))
+        && count_alike(answer, next, is_same) > count_alike(original, next, is_same)
+    {
+        return Some(next.code());
+    }
+    let mut rest = rest_of_function.iter().take(MAX_LINES_COMPARED);
+    let repeated = rest.find(|line| {
+        count_alike(answer, line, starts_alike) > count_alike(original, line, starts_alike)
+    })?;
+    Some(repeated.code())
+}
+
+/// How many statements of `code` are like `wanted`, at its depth. Lines that start with a keyword,
+/// such as `return`, are too common to count.
+fn count_alike(code: &Script, wanted: &Line, are_alike: fn(&Line, &Line) -> bool) -> usize {
+    let first = wanted.first_token();
+    if !wanted.starts_statement() || first.is_none_or(|token| token.kind == TokenKind::Keyword) {
+        return 0;
+    }
+    let lines = code
+        .lines
+        .iter()
+        .filter(|line| line.depth() == wanted.depth());
+    lines.filter(|line| are_alike(line, wanted)).count()
+}
+
+/// True for two lines that call or set the same thing.
+fn starts_alike(first: &Line, second: &Line) -> bool {
+    first.code().split(['(', '=']).next() == second.code().split(['(', '=']).next()
 }
 
 /// Moves `start` up over the comments that the script has before its next line of code.

@@ -2,7 +2,7 @@
 
 use super::EditError;
 use super::draft::Draft;
-use crate::gdscript::{Script, outline, stands_alone};
+use crate::gdscript::{Line, Script, outline, stands_alone};
 use crate::request::Target;
 
 /// `before` is the script that `draft` started from. Only the block of `target` has changed so far.
@@ -25,7 +25,9 @@ fn keeps_next_statement(before: &Script, target: &Target, draft: &Draft, after: 
     let next = draft.position_of(old_next);
     // The compiler has its own words for brackets that are left open and for a wrong indent.
     let old_owner = owner(before, old_next);
-    let was_misplaced = old_owner.is_some_and(|line| !can_own(before, line, old_next));
+    let old_previous = before.previous_statement(old_next);
+    let was_misplaced = old_owner.is_some_and(|line| !can_own(before, line, old_next))
+        || target.has_code() && old_previous.is_some_and(|line| before.opens_empty_block(line));
     if was_misplaced || !after.lines[next].starts_statement() {
         return true;
     }
@@ -67,25 +69,35 @@ fn can_own(script: &Script, owner: usize, line: usize) -> bool {
     is_condition && script.lines[owner].depth() == script.lines[line].depth()
 }
 
-/// An annotation above the block, if the answer puts another member between it and its own.
+/// An annotation or doc comment above the block, if the answer puts another member between it and
+/// its own.
 fn taken_annotation<'a>(
     before: &Script<'a>,
     target: &Target,
     draft: &Draft,
     after: &Script,
 ) -> Option<&'a str> {
-    let above = &before.lines[before.previous_statement(target.block.start)?];
-    if !above.is_annotation_only() || stands_alone(above.first_word()) {
-        return None;
+    let start = target.first_line().min(target.block.start);
+    let mut above = &before.lines[start.checked_sub(1)?];
+    if !above.is_doc_comment() {
+        above = &before.lines[before.previous_statement(start)?];
+        if !above.is_annotation_only() || stands_alone(above.first_word()) {
+            return None;
+        }
     }
-    let own = member_names(before, target.code_lines())
-        .into_iter()
-        .next()?;
     let new = member_names(after, draft.result()?);
-    if new.iter().position(|name| *name == own)? == 0 {
+    let is_taken = if target.has_code() {
+        let own = member_names(before, target.code_lines());
+        new.iter().position(|name| Some(name) == own.first())? > 0
+    } else {
+        // With a gap below the marker, it was typed for the new member.
+        let below = before.lines.get(target.block.end);
+        !new.is_empty() && below.is_some_and(Line::starts_statement)
+    };
+    if !is_taken {
         return None;
     }
-    Some(above.code())
+    Some(above.text.trim())
 }
 
 fn member_names(script: &Script, lines: impl Iterator<Item = usize>) -> Vec<String> {

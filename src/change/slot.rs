@@ -134,8 +134,7 @@ impl<'s, 'a> Slots<'s, 'a> {
                     .iter()
                     .any(mentions_licence);
                 let is_loose = run_start == start && line.number < first_member;
-                let is_doc =
-                    line.text.trim_start().starts_with("##") && line.number >= first_member;
+                let is_doc = line.is_doc_comment() && line.number >= first_member;
                 if is_loose || is_licence && !is_doc {
                     end = line.number + 1;
                 }

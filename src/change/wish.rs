@@ -1,4 +1,4 @@
-//! Whether the request, or the model's summary, speaks of taking code away.
+//! Whether the request, or the model's summary, speaks of removing, replacing or moving code.
 //!
 //! Words only ever excuse a removal, which is then listed for the user. They never detect one. In a
 //! language that is not listed here, a removal in whole code costs a repair and may wait for Accept.
@@ -24,10 +24,13 @@ const REMOVAL_WORDS: &str = "remov|delet|drops? the|dropp|strip|get rid|eras|cut
 const REMOVAL_SIGNS: &str = "删|刪|移除|去掉|简化|簡化|削除|消し|消す|簡略|삭제|제거|단순화";
 /// Words that ask for other code in some line's place, and not for less code.
 const REPLACEMENT_WORDS: &str = "us(?:e|es|ed|ing)\\b|switch|swap|chang|convert|turn|fix|correct";
+/// Words that ask for code at another depth.
+const MOVE_WORDS: &str = "inside|outside|out of|into the|(?:un|de)?indent|dedent|(?:un)?nest";
 
 pub struct Wish {
     pub asks_for_removal: bool,
     pub asks_for_replacement: bool,
+    pub asks_for_move: bool,
     stems: HashSet<String>,
 }
 
@@ -37,10 +40,12 @@ impl Wish {
             LazyLock::new(|| pattern(&format!(r"\b(?:{REMOVAL_WORDS})|{REMOVAL_SIGNS}")));
         static REPLACEMENT: LazyLock<Regex> =
             LazyLock::new(|| pattern(&format!(r"\b(?:{REPLACEMENT_WORDS})")));
+        static MOVE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b(?:{MOVE_WORDS})")));
         let text = format!("{prompt}\n{summary}").to_lowercase();
         Self {
             asks_for_removal: REMOVAL.is_match(&text),
             asks_for_replacement: REPLACEMENT.is_match(&text),
+            asks_for_move: MOVE.is_match(&text),
             stems: stems(&text).collect(),
         }
     }

@@ -242,8 +242,7 @@ fn exists_in_other_script(comparison: &Comparison, name: &str, class: &str) -> b
     if symbols.global_names().any(|global| global == name) {
         return true;
     }
-    let members = symbols.members_of(class);
-    members.iter().any(|member| member.name == name) && !comparison.before.declares(name)
+    symbols.has_member_elsewhere(class, name) && !comparison.before.declares(name)
 }
 
 fn problems(comparison: &Comparison, mut errors: Vec<&Diagnostic>) -> Vec<Problem> {

@@ -4,6 +4,7 @@
 //! top of the script down. A value that reads a later variable compiles, and silently gets zero.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::line::without_annotations;
 use super::signature::outside_brackets;
@@ -72,7 +73,8 @@ impl<'s, 'a> Initializers<'s, 'a> {
         }
     }
 
-    /// The variables that the initial value of `variable` reads, also in the functions it calls.
+    /// The variables that the initial value of `variable` reads, also in the functions and getters
+    /// that it calls.
     ///
     /// A function in `followed` is skipped, and each one that is read is added. One set for a whole
     /// class keeps the work linear: only the first variable that reaches a function matters.
@@ -96,6 +98,11 @@ impl<'s, 'a> Initializers<'s, 'a> {
                 if member.kind.is_variable() && !variables.contains(&name) {
                     variables.push(name);
                 }
+                if let Some(getter) = getter(script, member)
+                    && followed.insert(name)
+                {
+                    pending.push(script.tokens(getter));
+                }
                 if member.kind == MemberKind::Function && is_call && followed.insert(name) {
                     pending.push(script.tokens(member.declared_at..member.lines.end));
                 }
@@ -103,6 +110,16 @@ impl<'s, 'a> Initializers<'s, 'a> {
         }
         variables
     }
+}
+
+/// The lines of a variable's `get` block.
+fn getter(script: &Script, member: &Member) -> Option<Range<usize>> {
+    if !member.kind.is_variable() {
+        return None;
+    }
+    let mut body = script.lines[member.declared_at..member.lines.end].iter();
+    let header = body.find(|line| line.starts_statement() && line.first_word() == "get")?;
+    Some(script.statement(header.number))
 }
 
 /// The tokens that run when the variable is set. A lambda's body runs later, so it is cut off.

@@ -77,6 +77,10 @@ impl<'a> Line<'a> {
         self.comment().is_some() && self.first_token().is_none()
     }
 
+    pub fn is_doc_comment(&self) -> bool {
+        self.is_comment() && self.text.trim_start().starts_with("##")
+    }
+
     pub fn starts_region(&self) -> bool {
         self.is_comment_tagged("region")
     }

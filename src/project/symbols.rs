@@ -77,6 +77,14 @@ impl Symbols {
         members
     }
 
+    /// Whether what `members_of` takes has this member from another script than the request's own.
+    pub fn has_member_elsewhere(&self, class: &str, member: &str) -> bool {
+        let mut scripts = self.scripts_of(class);
+        scripts.retain(|script| script.path != self.view.own.path);
+        let mut members = scripts.iter().flat_map(|script| &script.outline.members);
+        members.any(|own| own.name == member)
+    }
+
     /// The engine class at the end of the `extends` chain of what `members_of` takes.
     pub fn engine_base_of(&self, name: &str) -> Option<String> {
         let last = self.scripts_of(name).pop()?;

@@ -227,6 +227,37 @@ fn new_variables_are_ordered_among_themselves() {
 }
 
 #[test]
+fn a_variable_stands_above_the_getter_that_reads_it() {
+    let declarations = ["var total: int:\n\tget:\n\t\treturn base", "var base = 10"];
+    let reply = code("var hp = total").declaring(&declarations);
+    check(
+        "#I x /#\n",
+        reply,
+        expect![[r#"
+        applied, calls: 1
+        ---
+        var total: int:
+        →get:
+        →→return base
+
+        var base = 10
+        var hp = total
+    "#]],
+    );
+}
+
+#[test]
+fn a_new_member_does_not_take_anothers_annotation_or_doc_comment() {
+    for above in ["@rpc", "## Doc."] {
+        assert_lands(
+            &format!("{above}\n#I x /#\nfunc f(): pass\n"),
+            code("func g(): pass"),
+            &format!("{above}\nfunc f(): pass\n\n\nfunc g(): pass\n"),
+        );
+    }
+}
+
+#[test]
 fn a_variable_goes_below_the_one_that_it_reads() {
     check(
         "#I x /#\nvar max_hp := 10\n",

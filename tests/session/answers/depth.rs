@@ -153,6 +153,26 @@ fn a_statement_can_be_moved_into_or_out_of_a_block() {
     assert_lands(&marked, code("\t\td()"), inside);
     let marked = inside.replace("\t\td", "\t\t#F always /#\n\t\td");
     assert_lands(&marked, code("\td()"), outside);
+    let changed = code("\td(1)").saying("Moved it out of the `if`.");
+    assert_lands(&marked, changed, &outside.replace("d()", "d(1)"));
+}
+
+#[test]
+fn an_else_that_is_too_deep_is_mended() {
+    assert_lands(
+        "func a():\n\tif b:\n\t\tc()\n\t\t#F /#\n\t\telse:\n\t\td()\n",
+        code("\telse:\n\t\td()"),
+        "func a():\n\tif b:\n\t\tc()\n\telse:\n\t\td()\n",
+    );
+}
+
+#[test]
+fn an_export_above_statements_goes_to_the_class() {
+    assert_lands(
+        "func a():\n\t#I x /#\n",
+        code("@export var speed = 1\nmove(speed)"),
+        "@export var speed = 1\n\n\nfunc a():\n\tmove(speed)\n",
+    );
 }
 
 #[test]

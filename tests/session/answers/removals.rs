@@ -214,6 +214,17 @@ fn a_placeholder_is_found_among_entries_in_a_string_and_in_an_edit() {
 }
 
 #[test]
+fn the_one_thing_that_is_marked_can_be_replaced_outright() {
+    assert_lands(
+        "func a():\n\t#F free the node /#\n\tprint(1)\n",
+        code("queue_free()"),
+        "func a():\n\tqueue_free()\n",
+    );
+    let new = "signal damaged(amount: int)";
+    assert_lands("#F x /#\nsignal hit\n", code(new), &format!("{new}\n"));
+}
+
+#[test]
 fn a_lost_member_waits() {
     let script = "#F add types\nfunc a():\n\tpass\n\n\nfunc b():\n\tpass\n/#\n";
     assert_held(script, code("func a() -> void:\n\tpass"));

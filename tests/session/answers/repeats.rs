@@ -78,6 +78,38 @@ fn an_answer_that_only_repeats_is_questioned_once() {
 }
 
 #[test]
+fn a_repeat_that_cannot_be_cut_off_waits() {
+    check(
+        SCRIPT,
+        code("die()\nbar.value = hp\nhide()"),
+        expect![[r#"
+            held, as it may be a mistake, calls: 2
+            The answer seems to repeat `bar.value = hp`, which stays below it and would run as well.
+            ---
+            func hit(d):
+            →flash()
+            →hp -= d
+            →#I die /#
+            →bar.value = hp
+        "#]],
+    );
+    check(
+        "func a():\n\t#F x /#\n\tb()\n\tc()\n",
+        code("func a():\n\tb(1)\n\tc(2)"),
+        expect![[r#"
+            held, as it may be a mistake, calls: 2
+            Did not add `func a():` a second time.
+            The answer seems to repeat `c()`, which stays below it and would run as well.
+            ---
+            func a():
+            →#F x /#
+            →b()
+            →c()
+        "#]],
+    );
+}
+
+#[test]
 fn a_fix_may_come_with_its_whole_function() {
     assert_lands(
         "func a():\n\tb()\n\t#F x /#\n\tc(1)\n\td()\n",
