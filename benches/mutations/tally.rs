@@ -90,19 +90,21 @@ fn run(case: &Case) -> Editor {
     editor
 }
 
-/// The script without the white space that means nothing: blank lines, and the indent of comments
-/// and of continuation lines. A lambda's lines keep theirs.
-fn code_of(text: &str) -> Vec<&str> {
+/// The script without the white space that means nothing. A statement gets a tab for each one that
+/// it is nested in, and only a string or a lambda keeps the indent of its later lines.
+fn code_of(text: &str) -> Vec<String> {
+    let script = Script::new(text);
+    let mut levels = vec![0; script.lines.len()];
     let mut lines = Vec::new();
     let mut has_lambda = false;
-    for line in Script::new(text).lines {
+    for (line, parent) in script.lines.iter().zip(script.parents()) {
         let is_in_lambda = has_lambda && line.continues();
         has_lambda = is_in_lambda || line.has_keyword("func") && !line.starts_function();
-        let is_lambdas_code = is_in_lambda && !line.code().is_empty();
-        if line.starts_statement() || line.starts_in_string() || is_lambdas_code {
-            lines.push(line.text.trim_end());
+        levels[line.number] = parent.map_or(0, |parent| levels[parent] + 1);
+        if line.starts_in_string() || is_in_lambda && !line.code().is_empty() {
+            lines.push(line.text.trim_end().to_owned());
         } else if !line.is_blank() {
-            lines.push(line.text.trim());
+            lines.push("\t".repeat(levels[line.number]) + line.text.trim());
         }
     }
     lines
@@ -116,7 +118,8 @@ fn print_details(mut editor: Editor, case: &Case) {
         println!("{note}");
     }
     editor.press(Action::Accept);
-    for row in diff::rows(&code_of(&case.expected), &code_of(&editor.text())) {
+    let expected: Vec<&str> = case.expected.lines().collect();
+    for row in diff::rows(&expected, &editor.text().lines().collect::<Vec<_>>()) {
         match row {
             Row::Same(text) => println!(" {text}"),
             Row::Removed(text) => println!("-{text}"),

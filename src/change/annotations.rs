@@ -1,5 +1,7 @@
 //! Finds the annotations that an answer lacks on declarations which it keeps.
 
+use std::collections::{HashMap, HashSet};
+
 use super::alignment::Alignment;
 use crate::gdscript::{Line, Script, Token, TokenKind, stands_alone, without_annotations};
 
@@ -25,30 +27,35 @@ pub fn lost_annotations<'a>(
     new: &Script<'a>,
     alignment: &Alignment,
 ) -> Vec<LostAnnotation<'a>> {
+    let old_counts = count_by_name(old);
+    let new_counts = count_by_name(new);
+    let new_code: HashSet<&str> = new.lines.iter().map(Line::code).collect();
     let mut lost = Vec::new();
     for line in &old.lines {
         for annotation in annotations_on(line) {
             let Annotation { name, text } = annotation;
             let mut successors = Vec::new();
-            match owner_of(old, line.number) {
-                Some(owner) if !stands_alone(name) => {
-                    let Some(counterpart) = alignment.counterparts[owner] else {
-                        continue;
-                    };
-                    successors = annotations_of(new, counterpart);
-                    if successors.iter().any(|new| new.is_version_of(annotation)) {
-                        continue;
-                    }
-                }
-                _ if new.lines.is_empty() || count(new, name) >= count(old, name) => continue,
-                _ if new.lines.iter().any(|new| new.code() == line.code()) => continue,
-                _ => {}
+            let is_lost;
+            if !stands_alone(name)
+                && let Some(owner) = owner_of(old, line.number)
+            {
+                let Some(counterpart) = alignment.counterparts[owner] else {
+                    continue;
+                };
+                successors = annotations_of(new, counterpart);
+                is_lost = !successors.iter().any(|new| new.is_version_of(annotation));
+            } else {
+                is_lost = !new.lines.is_empty()
+                    && new_counts.get(name) < old_counts.get(name)
+                    && !new_code.contains(line.code());
             }
-            lost.push(LostAnnotation {
-                name,
-                text,
-                successors: successors.iter().map(|new| new.name).collect(),
-            });
+            if is_lost {
+                lost.push(LostAnnotation {
+                    name,
+                    text,
+                    successors: successors.iter().map(|new| new.name).collect(),
+                });
+            }
         }
     }
     lost
@@ -104,7 +111,10 @@ fn annotations_on<'a>(line: &Line<'a>) -> Vec<Annotation<'a>> {
     annotations
 }
 
-fn count(script: &Script, name: &str) -> usize {
-    let annotations = script.lines.iter().flat_map(annotations_on);
-    annotations.filter(|own| own.name == name).count()
+fn count_by_name<'a>(script: &Script<'a>) -> HashMap<&'a str, usize> {
+    let mut counts = HashMap::new();
+    for annotation in script.lines.iter().flat_map(annotations_on) {
+        *counts.entry(annotation.name).or_default() += 1;
+    }
+    counts
 }

@@ -99,9 +99,8 @@ fn missing_comments<'s, 'a>(old: &'s Script<'a>, new: &Script) -> Vec<&'s Line<'
 
 /// The place for a comment that followed the code on `line`.
 fn place_after(line: &Line, new: &Script, alignment: &Alignment) -> CommentPlace<'static> {
-    let same_code = new.lines.iter().position(|new| new.code() == line.code());
     let counterpart = if line.is_annotation_only() {
-        same_code
+        new.lines.iter().position(|new| new.code() == line.code())
     } else {
         alignment.counterparts[line.number]
     };
@@ -177,9 +176,12 @@ fn place_above<'a>(
         at -= 1;
     }
     // New code in the place of a plain comment does what a `# TODO` asked for.
-    let mut passages = alignment.passages.iter();
-    let follows_new_code =
-        at > 0 && passages.any(|passage| passage.fresh.last() == Some(&(at - 1)));
+    let passages = &alignment.passages;
+    let above = passages.partition_point(|passage| passage.span.start < at);
+    let last_fresh = passages[..above]
+        .last()
+        .and_then(|passage| passage.fresh.last());
+    let follows_new_code = last_fresh.is_some_and(|line| line + 1 == at);
     if follows_new_code && !is_region && !comment.is_doc_comment() {
         return CommentPlace::Nowhere;
     }

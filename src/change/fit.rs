@@ -8,7 +8,7 @@ use super::clean::without_outer_blanks;
 use super::depth::Surroundings;
 use super::repeats;
 use super::wish::Wish;
-use crate::gdscript::{IndentScale, Role, Script, reindent};
+use crate::gdscript::{IndentScale, IndentStyle, Line, Role, Script, reindent};
 
 #[derive(Debug, Default)]
 pub struct Fitted {
@@ -36,12 +36,18 @@ pub fn fit(answer: &[String], original: &[String], place: &Surroundings, wish: &
         return fitted;
     }
 
-    let scale = IndentScale::guess(&code, place.style);
+    let mut copied = &original.lines[..];
+    let mut repeated_depth = None;
+    if let Some(first) = start.as_ref().and_then(|start| start.first_code) {
+        copied = &place.script.lines[first..place.block.start];
+        repeated_depth = Some(copied[0].depth());
+    }
+    let scale = scale_of(&code, copied, place.style);
     let mut depth = choose_depth(&code, scale, &original, place, wish);
     let mut first_new = 0;
     if let Some(start) = start {
         // Lines that are surely repeated also show the depth that the model had in mind.
-        let repeated_depth = start.depth.unwrap_or(depth);
+        let repeated_depth = repeated_depth.unwrap_or(depth);
         if repeats_header || repeated_depth == depth {
             depth = repeated_depth;
             first_new = start.length.min(code.lines.len());
@@ -87,6 +93,22 @@ pub fn fit(answer: &[String], original: &[String], place: &Surroundings, wish: &
     }
     fitted.lines = new.to_vec();
     fitted
+}
+
+/// An answer that starts just as the lines that it has `copied` do is in the script's style, however
+/// odd its depths.
+fn scale_of(code: &Script, copied: &[Line], style: IndentStyle) -> IndentScale {
+    let own = copied.iter().filter(|line| line.starts_statement());
+    let new = code.lines.iter().filter(|line| line.starts_statement());
+    let pairs: Vec<(&Line, &Line)> = own.zip(new).take(2).collect();
+    if let [(first, _), (second, _)] = pairs[..]
+        && second.depth() > first.depth()
+        && pairs.iter().all(|(own, new)| own.indent() == new.indent())
+        && second.indent().contains('\t') == (style == IndentStyle::Tabs)
+    {
+        return IndentScale::exact(first.depth(), style);
+    }
+    IndentScale::guess(code, style)
 }
 
 fn choose_depth(

@@ -140,8 +140,12 @@ impl Rewrite<'_, '_> {
         }
         // A real comment is followed by the new code that it explains.
         let last_added = passage.added.last().copied();
-        if let Some(comment) = comments.iter().find(|line| last_added < Some(line.number)) {
-            return Some(comment);
+        for comment in comments {
+            let next = self.new.next_statement(comment.number + 1);
+            let ends_body = next.is_some_and(|next| self.new.lines[next].depth() < comment.depth());
+            if last_added < Some(comment.number) || ends_body {
+                return Some(comment);
+            }
         }
         let is_suspect = if self.is_explicit {
             untraced > LINES_PER_NEW_LINE * passage.fresh.len()

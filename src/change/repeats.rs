@@ -8,8 +8,8 @@ const MAX_LINES_COMPARED: usize = 100;
 pub struct RepeatedStart {
     /// How many of the answer's lines it takes.
     pub length: usize,
-    /// The depth of its first statement in the script.
-    pub depth: Option<usize>,
+    /// The script's line that has its first code.
+    pub first_code: Option<usize>,
     /// True if it is a single plain line. Such a line may be meant to run again at another depth.
     pub is_single_line: bool,
 }
@@ -33,7 +33,7 @@ pub fn at_start(answer: &Script, above: &[Line], original: &Script) -> Option<Re
                 let first_code = repeated.iter().find(|line| is_code(line));
                 return Some(RepeatedStart {
                     length: past_repeated_comments(answer, answer_lines[count - 1].number, above),
-                    depth: first_code.map(|line| line.depth()),
+                    first_code: first_code.map(|line| line.number),
                     is_single_line: count == 1 && !repeated[0].code().ends_with(':'),
                 });
             }

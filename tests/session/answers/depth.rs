@@ -158,6 +158,13 @@ fn a_statement_can_be_moved_into_or_out_of_a_block() {
 }
 
 #[test]
+fn a_body_that_is_indented_twice_stays_so() {
+    let expected = "func a():\n\t\tif b:\n\t\t\tc(1)\n";
+    let script = format!("#F /#\n{}", expected.replace('1', ""));
+    assert_lands(&script, code(expected), expected);
+}
+
+#[test]
 fn an_else_that_is_too_deep_is_mended() {
     assert_lands(
         "func a():\n\tif b:\n\t\tc()\n\t\t#F /#\n\t\telse:\n\t\td()\n",
