@@ -152,12 +152,15 @@ impl Alignment {
                 passage.fresh.push(line.number);
             }
         }
+        let mut removed_text = String::from(" ");
+        for line in removed {
+            removed_text += &line.key;
+        }
         for line in removed {
             passage.removed.push(line.number);
             let is_accounted_for = self.counterparts[line.number].is_some()
                 || elsewhere.contains(&line.key)
-                // Lines that are joined or wrapped anew keep their tokens in order.
-                || added_text.contains(&format!(" {}", line.key));
+                || is_in_longer_line(line, &removed_text, &added_text);
             if !is_accounted_for {
                 passage.missing.push(line.number);
             }
@@ -182,6 +185,14 @@ impl Alignment {
             }
         }
     }
+}
+
+/// Lines that are joined or wrapped anew keep their tokens in order. They are counted, as another
+/// line may have had the same tokens all along.
+fn is_in_longer_line(line: &CodeLine, removed_text: &str, added_text: &str) -> bool {
+    let tokens = format!(" {}", line.key);
+    let found = added_text.matches(&tokens).count();
+    found > 0 && found >= removed_text.matches(&tokens).count()
 }
 
 /// The share of their words that two lines have in common.

@@ -54,45 +54,59 @@ pub fn fit(answer: &[String], original: &[String], place: &Surroundings, wish: &
         }
     }
     let lines = indent(&code, scale, depth, &original, place);
-
-    let rest = Script::from_strings(&lines[first_new..]);
-    let below = &place.script.lines[place.block.end..];
-    let end = repeats::at_end(&rest, below, &original).map_or(lines.len(), |end| first_new + end);
-    let new = without_outer_blanks(&lines[first_new..end]);
-    if new.is_empty() && !repeats_header {
-        // With nothing else in it, the answer may well mean to do the same again.
-        if lines[0].trim() != "pass" {
-            fitted
-                .concerns
-                .push(Concern::OnlyRepeats(lines[0].trim().to_owned()));
-        }
-        fitted.lines = lines;
-        return fitted;
-    }
-
-    let mut left_out = Vec::new();
-    for line in lines[..first_new].iter().chain(&lines[end..]) {
-        if !line.trim().is_empty() {
-            left_out.push(line.trim().to_owned());
-        }
-    }
-    if !left_out.is_empty() {
-        fitted.concerns.push(Concern::RepeatsLeftOut(left_out));
-    }
-    let function = place.script.enclosing_function(place.block.start);
-    let mut rest_of_function = &below[..0];
-    if let Some(function) = function
-        && end == lines.len()
-        && lines[..first_new].contains(&place.script.lines[function.start].text.to_owned())
-    {
-        rest_of_function = &below[..function.end.saturating_sub(place.block.end)];
-    }
-    let new_code = Script::from_strings(new);
-    if let Some(line) = repeats::amid(&new_code, below, rest_of_function, &original) {
-        fitted.concerns.push(Concern::MayRepeat(line.to_owned()));
-    }
-    fitted.lines = new.to_vec();
+    fitted.take_new_lines(lines, first_new, &original, place);
     fitted
+}
+
+impl Fitted {
+    /// Takes `lines` from `first_new` on, without those at their end that the script has below.
+    fn take_new_lines(
+        &mut self,
+        lines: Vec<String>,
+        first_new: usize,
+        original: &Script,
+        place: &Surroundings,
+    ) {
+        let rest = Script::from_strings(&lines[first_new..]);
+        let below = &place.script.lines[place.block.end..];
+        let end =
+            repeats::at_end(&rest, below, original).map_or(lines.len(), |end| first_new + end);
+        self.lines = without_outer_blanks(&lines[first_new..end]).to_vec();
+        let repeated = [&lines[..first_new], &lines[end..]].concat();
+        let is_context = first_new > 1 || first_new == 1 && lines[0].trim_end().ends_with(':');
+        if self.lines.is_empty() && !is_context {
+            // With nothing else in it, the answer may well mean to do the same again.
+            if lines[0].trim() != "pass" {
+                self.concerns
+                    .push(Concern::OnlyRepeats(lines[0].trim().to_owned()));
+            }
+            self.lines = lines;
+            return;
+        }
+        if !repeated.is_empty() {
+            self.concerns.push(left_out(&repeated));
+        }
+
+        let mut rest_of_function = &below[..0];
+        if let Some(function) = place.script.enclosing_function(place.block.start)
+            && end == lines.len()
+            && repeated.contains(&place.script.lines[function.start].text.to_owned())
+        {
+            rest_of_function = &below[..function.end.saturating_sub(place.block.end)];
+        }
+        let new = Script::from_strings(&self.lines);
+        if let Some(line) = repeats::amid(&new, below, rest_of_function, original) {
+            self.concerns.push(Concern::MayRepeat(line.to_owned()));
+        }
+    }
+}
+
+fn left_out(lines: &[String]) -> Concern {
+    let written = lines
+        .iter()
+        .map(|line| line.trim())
+        .filter(|line| !line.is_empty());
+    Concern::RepeatsLeftOut(written.map(str::to_owned).collect())
 }
 
 /// An answer that starts just as the lines that it has `copied` do is in the script's style, however

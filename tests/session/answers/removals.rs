@@ -117,6 +117,12 @@ fn a_line_that_is_just_missing_waits() {
 }
 
 #[test]
+fn a_line_is_missed_even_if_another_has_its_tokens() {
+    let script = "func a():$0\n\tb.connect(func(): c = d)\n\tc = d\n";
+    assert_held(script, code("func a():\n\tb.connect(func(): c = d, 1)"));
+}
+
+#[test]
 fn a_removal_that_the_summary_names_lands_and_is_listed() {
     let answer = "func a():\n\tload_level()\n\tspawn(player)\n\thud.show()";
     check(
