@@ -39,6 +39,7 @@ pub struct Passage {
 /// A line of code, reduced to what is compared.
 struct CodeLine<'a> {
     number: usize,
+    continues: bool,
     /// Its tokens without annotations and commas, each followed by a space.
     key: String,
     /// Its tokens that are not symbols.
@@ -152,15 +153,12 @@ impl Alignment {
                 passage.fresh.push(line.number);
             }
         }
-        let mut removed_text = String::from(" ");
-        for line in removed {
-            removed_text += &line.key;
-        }
+        let old_length: usize = removed.iter().map(|line| line.key.len()).sum();
         for line in removed {
             passage.removed.push(line.number);
             let is_accounted_for = self.counterparts[line.number].is_some()
                 || elsewhere.contains(&line.key)
-                || is_in_longer_line(line, &removed_text, &added_text);
+                || is_joined(line, &added_text, old_length);
             if !is_accounted_for {
                 passage.missing.push(line.number);
             }
@@ -187,12 +185,11 @@ impl Alignment {
     }
 }
 
-/// Lines that are joined or wrapped anew keep their tokens in order. They are counted, as another
-/// line may have had the same tokens all along.
-fn is_in_longer_line(line: &CodeLine, removed_text: &str, added_text: &str) -> bool {
-    let tokens = format!(" {}", line.key);
-    let found = added_text.matches(&tokens).count();
-    found > 0 && found >= removed_text.matches(&tokens).count()
+/// Lines that are joined or wrapped anew keep their tokens in order. A whole statement must also
+/// have made the passage longer, as another line may have had the same tokens all along.
+fn is_joined(line: &CodeLine, added_text: &str, old_length: usize) -> bool {
+    let has_room = added_text.len() + line.key.len() / 2 > old_length;
+    (has_room || line.continues) && added_text.contains(&format!(" {}", line.key))
 }
 
 /// The share of their words that two lines have in common.
@@ -249,6 +246,7 @@ fn code_line<'a>(line: &Line<'a>) -> Option<CodeLine<'a>> {
     let tokens: Vec<Token> = line.code_tokens().collect();
     let mut code = CodeLine {
         number: line.number,
+        continues: line.continues(),
         key: String::new(),
         words: HashSet::new(),
     };

@@ -85,7 +85,12 @@ fn taken_annotation<'a>(
             return None;
         }
     }
-    let new = member_names(after, draft.result()?);
+    let result = draft.result()?;
+    let parent = after.parent(after.next_statement(result.start)?);
+    if parent.is_some_and(|parent| after.lines[parent].first_word() != "class") {
+        return None;
+    }
+    let new = member_names(after, result);
     let is_taken = if target.has_code() {
         let own = member_names(before, target.code_lines());
         new.iter().position(|name| Some(name) == own.first())? > 0

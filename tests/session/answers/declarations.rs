@@ -258,6 +258,12 @@ fn a_new_member_does_not_take_anothers_annotation_or_doc_comment() {
 }
 
 #[test]
+fn a_local_variable_stays_below_its_doc_comment() {
+    let script = "func f():\n\t## Doc.\n\t#I x /#\n\tprint(a)\n";
+    assert_lands(script, code("var a"), &script.replace("#I x /#", "var a"));
+}
+
+#[test]
 fn a_variable_goes_below_the_one_that_it_reads() {
     check(
         "#I x /#\nvar max_hp := 10\n",

@@ -119,7 +119,9 @@ fn a_line_that_is_just_missing_waits() {
 #[test]
 fn a_line_is_missed_even_if_another_has_its_tokens() {
     let script = "func a():$0\n\tb.connect(func(): c = d)\n\tc = d\n";
-    assert_held(script, code("func a():\n\tb.connect(func(): c = d, 1)"));
+    let mut editor = Editor::asking(script);
+    editor.answer(&code("func a():\n\tb.connect(func(): c = d, 1)"));
+    assert_eq!(editor.newest_job().record.notes(), ["Removed `c = d`."]);
 }
 
 #[test]
