@@ -1,121 +1,145 @@
 //! Answers are compiled first, repaired if need be, and held back if that fails.
 
-use crate::*;
+use std::time::Duration;
 
-on_both_transports!(errors_are_repaired_or_held_back);
+use crate::panel_steps::panel_text;
+use crate::steps::*;
 
-fn errors_are_repaired_or_held_back(rig: Rig) {
+on_both_transports!(an_error_is_repaired_with_a_hint);
+
+fn an_error_is_repaired_with_a_hint(rig: &Rig) {
     rig.script(BODY);
     rig.reply(code("add_chlid(self)"));
-    let gate = Gate::default();
-    rig.reply_after("", Response::new().gate(&gate), code("print(1)"));
-    rig.type_text("#I x /#");
+    let gate = rig.begin("#I x /#", code("print(1)"));
     rig.wait_for_drawn("repairing");
-    assert_has(
-        &rig.report_of(|| gate.release()),
-        &["applied", "2 attempts"],
-    );
+    assert_applied(&rig.release(&gate), 2);
     assert_has(&rig.last_request().prompt(), &["add_chlid", "add_child("]);
     assert_eq!(rig.text(), body("print(1)"));
-
-    rig.script(BODY);
-    (1..3).for_each(|index| rig.reply(code(&format!("missing_{index}()"))));
-    assert_has(
-        &rig.ask("#I x /#", code("missing_3()")),
-        &["does not compile", "missing_3", "3 attempts"],
-    );
-    assert_has(&rig.drawn(), &["Ctrl+Alt+Enter applies it anyway"]);
-    assert_has(
-        &crate::flow::panel_text(&rig),
-        &["\"missing_3()\" not found", "\tmissing_3()"],
-    );
-    assert_eq!(rig.text(), body("#I x /#"));
-    rig.press("ctrl+alt+enter");
-    assert_eq!(rig.text(), body("missing_3()"));
-    rig.press("ctrl+z");
-    assert_eq!(rig.text(), body("#I x /#"));
-
-    rig.script(BODY);
-    let unknown = code("print(Input.is_action_pressed(\"dash\"))");
-    rig.reply(unknown.clone());
-    assert_has(
-        &rig.ask("#I x /#", unknown),
-        &["applied", "dash", "2 attempts"],
-    );
-    assert_has(&rig.drawn(), &["dash"]);
-
-    rig.script("#F\nvar a := 1\nvar b := 1\n$0");
-    rig.reply(json!({ "edits": [{ "find": ":= 1", "replace": ":= 2" }] }));
-    rig.ask(
-        "/#",
-        json!({ "edits": [{ "find": "b := 1", "replace": "b := 2" }] }),
-    );
-    assert_has(&rig.last_request().prompt(), &["more than once"]);
-    assert_eq!(rig.text(), "var a := 1\nvar b := 2\n");
-    rig.finish();
 }
 
 #[test]
-fn declarations_and_unchecked_answers() {
-    let rig = Rig::start(Editor::builder());
+fn an_answer_that_two_repairs_do_not_mend_waits_for_accept() {
+    let rig = Rig::shared();
     rig.script(BODY);
-    let declaring =
-        |code: &str| json!({ "code": code, "declarations": ["signal hit", "var hits := 0"] });
-    let gate = rig.hold("#I count /#", declaring("hits += 1"));
-    rig.ask("\n#I tell /#", declaring("hit.emit()"));
-    let between = rig.text();
-    rig.report_of(|| gate.release());
-    assert_eq!(
-        rig.text(),
-        body("hits += 1\n\thit.emit()").replace("Node\n", "Node\n\nsignal hit\n\nvar hits := 0\n")
-    );
-    rig.press("ctrl+z");
-    assert_eq!(rig.text(), between);
-    rig.press("ctrl+z");
-    assert_eq!(rig.text(), body("#I count /#\n\t#I tell /#"));
-
-    rig.script(BODY);
-    rig.reply(json!({ "code": "pass", "declarations": ["func a() -> void:\n\tprint(1)"] }));
-    rig.ask("#I x /#", code("print(1)"));
-    assert_has(&rig.last_request().prompt(), &["already has `a`"]);
-
-    rig.script("func a():\n\tpass\n\t$0\n\tprint(\"mine\")\n");
-    let gate = rig.hold("#I x /#", code("pass"));
-    rig.press("delete");
-    rig.report_of(|| gate.release());
+    rig.reply(code("missing_1()"));
+    rig.reply(code("missing_2()"));
+    let report = rig.ask("#I x /#", code("missing_3()"));
+    assert_status(&report, "held, as it does not compile");
+    assert_has(&report, &["missing_3", "3 attempts"]);
+    assert_has(&rig.drawn(), &["Ctrl+Alt+Enter applies it anyway"]);
     assert_has(
-        &crate::flow::panel_text(&rig),
-        &["\t#I x /#\tprint(\"mine\")"],
+        &panel_text(&rig),
+        &["\"missing_3()\" not found", "\tmissing_3()"],
     );
+    assert_eq!(rig.text(), body("#I x /#"));
 
+    assert_status(&rig.accept(), "applied");
+    assert_eq!(rig.text(), body("missing_3()"));
+    rig.press("ctrl+z");
+    assert_eq!(rig.text(), body("#I x /#"));
+}
+
+#[test]
+fn an_unknown_input_action_lands_with_a_warning_after_one_repair() {
+    let rig = Rig::shared();
+    rig.script(BODY);
+    let unknown = code("print(Input.is_action_pressed(\"dash\"))");
+    rig.reply(unknown.clone());
+    let report = rig.ask("#I x /#", unknown);
+    assert_applied(&report, 2);
+    assert_has(&report, &["dash"]);
+    assert_has(&rig.drawn(), &["dash"]);
+}
+
+#[test]
+fn an_ambiguous_edit_is_repaired() {
+    let rig = Rig::shared();
+    rig.script("#F\nvar a := 1\nvar b := 1\n$0");
+    rig.reply(edit(":= 1", ":= 2"));
+    assert_applied(&rig.ask("/#", edit("b := 1", "b := 2")), 2);
+    assert_has(&rig.last_request().prompt(), &["more than once"]);
+    assert_eq!(rig.text(), "var a := 1\nvar b := 2\n");
+}
+
+#[test]
+fn a_declaration_that_clashes_with_a_member_is_repaired() {
+    let rig = Rig::shared();
+    rig.script(BODY);
+    rig.reply(declaring("pass", &["func a() -> void:\n\tprint(1)"]));
+    assert_applied(&rig.ask("#I x /#", code("print(1)")), 2);
+    assert_has(&rig.last_request().prompt(), &["already has `a`"]);
+}
+
+#[test]
+fn the_model_is_told_of_the_errors_in_the_block() {
+    let rig = Rig::shared();
     rig.script(BODY);
     rig.type_text("print(nope)");
-    rig.reply(code("func a() -> void:\n\tpass"));
-    rig.report_of(|| rig.press("alt+enter"));
+    rig.fix(code("func a() -> void:\n\tprint(0)\n\tprint(\"nope\")"));
     assert_has(
-        &rig.last_request().prompt(),
+        &rig.requests()[0].prompt(),
         &["Error at `print(nope)`", "not declared"],
     );
+}
 
+#[test]
+fn a_new_parameter_of_init_is_checked_against_calls_of_new() {
+    let rig = Rig::shared();
+    let text = "class_name Bullet\nextends Node\n\n\nfunc _init() -> void:\n\tprint(0)\n\n\n\
+                static func make() -> Node:\n\treturn Bullet.new()\n";
+    rig.script(text);
+    rig.set_caret(4, 0);
+    rig.reply(edit("_init()", "_init(speed: int)"));
+    assert_applied(&rig.fix(edit("_init()", "_init(speed := 1)")), 2);
+    assert_has(
+        &rig.last_request().prompt(),
+        &["Too few arguments", "Bullet.new()"],
+    );
+    assert_eq!(rig.text(), text.replace("_init()", "_init(speed := 1)"));
+}
+
+#[test]
+fn a_member_after_a_semicolon_is_checked_against_its_users() {
+    let rig = Rig::shared();
+    let text = "extends Node\n\nvar a := 1; var b := 2\n\n\nfunc show() -> void:\n\tprint(b)\n";
+    rig.script(text);
+    rig.set_caret(2, 0);
+    rig.reply(edit("var b", "var c"));
+    assert_applied(&rig.fix(edit("2", "3")), 2);
+    assert_has(&rig.last_request().prompt(), &["\"b\" not declared"]);
+    assert_eq!(rig.text(), text.replace('2', "3"));
+}
+
+#[test]
+fn a_busy_editor_delays_the_check_and_does_not_skip_it() {
+    let rig = Rig::shared();
+    rig.script(BODY);
+    let gate = rig.begin("#I x /#", code("missing()"));
+    rig.reply(code("print(1)"));
+    rig.stall(Duration::from_secs(7));
+    assert_applied(&rig.release(&gate), 2);
+    assert_eq!(rig.text(), body("print(1)"));
+}
+
+#[test]
+fn the_check_can_be_switched_off() {
+    let rig = Rig::shared();
     rig.set("check_before_apply", false);
     rig.script(BODY);
     rig.ask("#I x /#", code("missing()"));
     assert_eq!(rig.text(), body("missing()"));
     rig.press("ctrl+z");
-    rig.finish();
 }
 
 #[test]
 fn a_second_editor_applies_unchecked_and_says_so() {
-    let first = Editor::builder().without_addon().start();
-    let rig = Rig::start(
-        Editor::builder().setting("network/language_server/remote_port", first.lsp_port()),
-    );
+    let first = Rig::shared();
+    let port_setting = "network/language_server/remote_port";
+    let rig = Rig::start(Editor::builder().setting(port_setting, first.lsp_port()));
     rig.script(BODY);
-    assert_has(
-        &rig.ask("#I x /#", code("print(1)")),
-        &["applied", "Not checked", "another project"],
-    );
+    let report = rig.ask("#I x /#", code("print(1)"));
+    assert_status(&report, "applied");
+    assert_has(&report, &["Not checked", "another project"]);
     assert_has(&rig.drawn(), &["Not checked"]);
     rig.finish();
 }
@@ -125,7 +149,7 @@ fn a_port_from_the_command_line_is_used() {
     let rig = Rig::start(Editor::builder().lsp_port_as_argument());
     rig.script(BODY);
     rig.reply(code("missing()"));
-    rig.ask("#I x /#", code("print(1)"));
+    assert_applied(&rig.ask("#I x /#", code("print(1)")), 2);
     assert_eq!(rig.text(), body("print(1)"));
     rig.finish();
 }

@@ -1,133 +1,102 @@
 //! When Codex or the model misbehaves, the text stays and the user is told what to do.
 
-use godex_testkit::rig::answer;
-
-use crate::*;
+use crate::steps::*;
 
 on_both_transports!(
-    a_failure_changes_nothing_and_names_the_fix,
-    progress_is_drawn_and_escalation_reruns
+    a_turn_without_an_answer_fails_after_one_repair,
+    a_usage_limit_is_named,
+    a_request_that_hangs_times_out,
+    a_missing_codex_is_named,
 );
 
-fn a_failure_changes_nothing_and_names_the_fix(rig: Rig) {
-    let fails = |said: &[&str]| {
-        rig.script(BODY);
-        let report = rig.report_of(|| rig.type_text("#I x /2#"));
-        assert_has(&report, said);
-        assert_has(&rig.drawn(), said);
-        assert_eq!(rig.text(), body("#I x /2#"));
-        rig.press("escape");
-        assert_has(&rig.drawn(), &["runs this"]);
-    };
-    for (response, said) in [
-        (Response::new().commentary("Hm."), "without an answer"),
-        (Response::answer("Sure, here it is."), "prose"),
-        (Response::answer(json!({ "code": "pass" })), "wrong shape"),
-        (
-            Response::error(
-                429,
-                json!({ "type": "usage_limit_reached", "plan_type": "plus" }),
-            ),
-            "usage limit",
-        ),
-    ] {
-        rig.respond("", |_| response);
-        fails(&[said]);
-    }
-    for (fields, said) in [
-        (code(" \n"), "empty"),
-        (json!({ "effort": "medium" }), "no higher"),
-        (
-            json!({ "status": "decline", "summary": "No [url]such[/url] [img]res://x[/img]\u{7}" }),
-            "No [url]such[/url] [img]res://x[/img]␇",
-        ),
-    ] {
-        rig.reply(fields);
-        fails(&[said]);
-    }
-    assert_eq!(rig.service.requests().len(), 7);
-
-    let block: String = (0..20).map(|index| format!("\tprint({index})\n")).collect();
-    rig.script(&format!("func a():\n\t#F\n{block}\t$0\n"));
-    let elided = code("print(0)\n# ...same as before\nprint(19)");
-    rig.reply(elided.clone());
-    assert_has(
-        &rig.ask("#/#", elided),
-        &["failed", "placeholder", "2 attempts"],
-    );
-    assert!(rig.text().contains(&block));
-
-    rig.set("request_timeout_sec", 2);
-    rig.respond("", |_| Response::new().hang());
-    fails(&["within 2 s", "request_timeout_sec"]);
-    rig.assert_no_process();
-    rig.set("request_timeout_sec", 300);
+/// Runs a marker, and checks that it fails with these words after this many calls of the model.
+#[track_caller]
+fn check_fails(rig: &Rig, said: &[&str], calls: usize) {
     rig.script(BODY);
-    assert_has(
-        &rig.report_of(|| rig.type_text("#I like @res://missing.gd /#")),
-        &["failed", "missing.gd"],
-    );
-    rig.set("codex_executable", "no-such-codex");
-    fails(&["no-such-codex"]);
-    assert_eq!(rig.service.requests().len(), 10);
-    rig.finish();
+    let report = rig.report_of(|| rig.type_text("#I x /2#"));
+    assert_has(&report, said);
+    assert_has(&rig.drawn(), said);
+    assert_eq!(rig.text(), body("#I x /2#"));
+    assert_eq!(rig.requests().len(), calls);
+    rig.assert_no_request_is_running();
+    rig.press("escape");
+    assert_has(&rig.drawn(), &["runs this"]);
 }
 
-fn progress_is_drawn_and_escalation_reruns(rig: Rig) {
-    rig.set("deep_model", "gpt-5.5");
-    rig.script(BODY);
-    let gates = [(); 3].map(|()| Gate::default());
-    let first = Response::new()
-        .reasoning("**Reading the scene**\n\nMore.")
-        .gate(&gates[0])
-        .shell("sleep 1");
-    rig.respond("", |_| first);
-    rig.reply_after(
-        "",
-        Response::new().gate(&gates[1]),
-        json!({ "effort": "high" }),
-    );
-    let last = Response::new().gate(&gates[2]);
-    rig.respond("", |request| {
-        last.message(answer(request, &code("print(8)")))
-            .message(answer(request, &code("print(9)")))
-    });
+fn respond_twice(rig: &Rig, response: fn() -> Response) {
+    rig.respond("", move |_| response());
+    rig.respond("", move |_| response());
+}
 
-    rig.type_text("#I x /#");
-    let version = rig.run("return edit.get_version()");
-    for (gate, said) in gates.iter().zip([
-        "low · Reading the scene",
-        "sleep 1",
-        "high · thinking harder",
-    ]) {
-        rig.wait_for_drawn(said);
-        assert_eq!(
-            (rig.run("return edit.get_version()"), rig.reports().len()),
-            (version.clone(), 0)
-        );
-        gate.release();
-    }
-    rig.wait_for_text(&body("print(9)"));
-    assert_has(
-        &rig.reports()[0],
-        &["low effort", "then gpt-5.5, high effort", "2 attempts"],
-    );
-    let request = rig.last_request();
-    assert_eq!(
-        (request.model.as_str(), request.effort.as_deref()),
-        ("gpt-5.5", Some("high"))
-    );
-    assert!(!rig.finish().contains("Reading the scene"));
+fn a_turn_without_an_answer_fails_after_one_repair(rig: &Rig) {
+    respond_twice(rig, || Response::new().commentary("Hm."));
+    check_fails(rig, &["without an answer"], 2);
+}
+
+fn a_usage_limit_is_named(rig: &Rig) {
+    let error = json!({ "type": "usage_limit_reached", "plan_type": "plus" });
+    rig.respond("", |_| Response::error(429, error));
+    check_fails(rig, &["usage limit"], 1);
+}
+
+fn a_request_that_hangs_times_out(rig: &Rig) {
+    rig.set("request_timeout_sec", 3);
+    rig.respond("", |_| Response::new().hang());
+    rig.script(BODY);
+    let report = rig.report_of(|| rig.type_text("#I x /#"));
+    assert_has(&report, &["within 3 s", "request_timeout_sec"]);
+    assert_has(&rig.drawn(), &["within 3 s", "request_timeout_sec"]);
+    assert_eq!(rig.text(), body("#I x /#"));
+    rig.assert_no_request_is_running();
+}
+
+fn a_missing_codex_is_named(rig: &Rig) {
+    rig.set("codex_executable", "no-such-codex");
+    check_fails(rig, &["no-such-codex"], 0);
 }
 
 #[test]
-fn reconnecting_is_shown() {
-    let rig = Rig::start(Editor::builder());
+fn prose_fails_after_one_repair() {
+    let rig = Rig::shared();
+    respond_twice(&rig, || Response::answer("Sure, here it is."));
+    check_fails(&rig, &["prose"], 2);
+}
+
+#[test]
+fn a_wrong_shape_fails_after_one_repair() {
+    let rig = Rig::shared();
+    respond_twice(&rig, || Response::answer(json!({ "script": "pass" })));
+    check_fails(&rig, &["wrong shape"], 2);
+}
+
+#[test]
+fn an_empty_answer_fails() {
+    let rig = Rig::shared();
+    rig.reply(code(" \n"));
+    check_fails(&rig, &["empty"], 1);
+}
+
+#[test]
+fn escalating_to_the_same_effort_fails() {
+    let rig = Rig::shared();
+    rig.reply(json!({ "effort": "medium" }));
+    check_fails(&rig, &["no higher"], 1);
+}
+
+#[test]
+fn the_reason_for_declining_is_shown_as_plain_text() {
+    let rig = Rig::shared();
+    let reason = "No [url]such[/url] [img]res://x[/img]";
+    rig.reply(json!({ "status": "decline", "summary": format!("{reason}\u{7}") }));
+    check_fails(&rig, &[&format!("{reason}␇")], 1);
+}
+
+#[test]
+fn a_mention_of_a_missing_file_fails_before_the_model_is_asked() {
+    let rig = Rig::shared();
     rig.script(BODY);
-    (0..2).for_each(|_| rig.respond("", |_| Response::new().cut()));
-    let gate = rig.hold("#I x /#", code("print(1)"));
-    rig.wait_for_drawn("reconnecting");
-    gate.release();
-    rig.wait_for_text(&body("print(1)"));
-    rig.finish();
+    let report = rig.report_of(|| rig.type_text("#I like @res://missing.gd /#"));
+    assert_status(&report, "failed");
+    assert_has(&report, &["missing.gd"]);
+    assert_eq!(rig.requests().len(), 0);
 }

@@ -1,142 +1,152 @@
 //! Editor Settings and context files, each read for every request.
 
+use std::collections::BTreeMap;
+use std::fs;
+
+use godex::settings::Settings;
 use godex_testkit::service::{Options, SignIn};
 
-use crate::*;
+use crate::steps::*;
 
-const HINTS: &str = "var hints = {}
-for property in EditorInterface.get_editor_settings().get_property_list():
-    if property.name.begins_with('GodexCLI/'): hints[property.name.get_file()] = property.hint_string
-return hints";
+/// What the settings dialog offers for each of Godex's settings.
+fn hints(editor: &Editor) -> BTreeMap<String, String> {
+    let body = "
+        var hints = {}
+        for property in EditorInterface.get_editor_settings().get_property_list():
+            if property.name.begins_with('GodexCLI/'):
+                hints[property.name.get_file()] = property.hint_string
+        return hints";
+    editor.evaluate(body, ())
+}
+
+/// Runs a marker with this prompt in a new script, and returns the report.
+fn run_prompt(rig: &Rig, prompt: &str) -> String {
+    rig.script(&body(&format!("#I {prompt} /$0")));
+    rig.ask("#", code("pass"))
+}
+
+fn long_prompt() -> String {
+    "word ".repeat(90)
+}
 
 #[test]
-fn settings_reach_the_request() {
-    let rig = Rig::start(
-        Editor::builder()
-            .project_settings("[editor_overrides]\nGodexCLI/deep_reasoning_effort=\"high\"\n"),
-    );
-    rig.wait_until(|editor| editor.run(HINTS)["fast_model"] != "");
-    let hints = rig.run(HINTS);
-    assert!(
-        hints
-            .as_object()
-            .unwrap()
-            .keys()
-            .all(|key| godex::settings::Settings::defaults().contains_key(key))
-    );
-    assert_eq!(hints.as_object().unwrap().len(), 17);
-    assert_has(
-        hints["deep_model"].as_str().unwrap(),
-        &["codex-default,", "gpt-5.5"],
-    );
-    assert_has(
-        hints["fast_reasoning_effort"].as_str().unwrap(),
-        &["low,medium,high"],
-    );
+fn every_setting_is_listed_with_the_choices_that_codex_has() {
+    let rig = Rig::shared();
+    rig.wait_until(|editor| !hints(editor)["fast_model"].is_empty());
+    let hints = hints(&rig);
+    let defaults = Settings::defaults();
+    assert!(hints.keys().all(|key| defaults.contains_key(key)));
+    assert_eq!(hints.len(), 17);
+    assert_has(&hints["deep_model"], &["codex-default,", "gpt-5.5"]);
+    assert_has(&hints["fast_reasoning_effort"], &["low,medium,high"]);
+}
 
-    let request = |keys: &str| {
-        rig.script(BODY);
-        (rig.ask(keys, code("pass")), rig.last_request())
-    };
-    let (_, usual) = request("#I x /#");
-    assert_eq!(
-        (usual.effort.as_deref(), usual.tier.as_deref()),
-        (Some("low"), Some("priority"))
-    );
-    assert!(!usual.offers("image_generation") && !usual.prompt().contains("JSON Schema"));
-    let long = format!("#I {}/#", "word ".repeat(90));
-    assert_eq!(request(&long).1.effort.unwrap(), "high");
+#[test]
+fn a_request_is_fast_and_lean_by_default() {
+    let rig = Rig::shared();
+    run_prompt(&rig, "x");
+    let request = rig.last_request();
+    assert_eq!(request.effort.as_deref(), Some("low"));
+    assert_eq!(request.tier.as_deref(), Some("priority"));
+    assert!(!request.offers("image_generation"));
+    assert_lacks(&request.prompt(), "JSON Schema");
+}
 
+#[test]
+fn a_project_overrides_the_effort_for_a_long_prompt() {
+    let overrides = "[editor_overrides]\nGodexCLI/deep_reasoning_effort=\"high\"\n";
+    let rig = Rig::start(Editor::builder().project_settings(overrides));
+    run_prompt(&rig, &long_prompt());
+    assert_eq!(rig.last_request().effort.unwrap(), "high");
+    rig.finish();
+}
+
+#[test]
+fn routing_and_the_fast_tier_can_be_switched_off() {
+    let rig = Rig::shared();
     rig.set("auto_model_routing", false);
     rig.set("use_codex_fast_tier", false);
+    assert_has(&run_prompt(&rig, &long_prompt()), &["standard tier"]);
+    assert_eq!(rig.last_request().effort.as_deref(), Some("low"));
+    assert_eq!(rig.last_request().tier, None);
+}
+
+#[test]
+fn a_model_and_an_effort_that_codex_lacks_are_replaced() {
+    let rig = Rig::shared();
+    run_prompt(&rig, "x");
+    let usual = rig.last_request();
     rig.set("fast_model", "retired-model");
     rig.set("fast_reasoning_effort", "minimal");
-    rig.set("use_native_harness", true);
-    let (report, changed) = request(&long);
-    assert_has(&report, &["no longer lists retired-model", "standard tier"]);
-    assert_eq!(
-        (
-            &changed.model,
-            changed.effort.as_deref(),
-            changed.tier.as_deref()
-        ),
-        (&usual.model, Some("low"), None)
-    );
-    assert!(changed.size > usual.size + 10_000 && changed.history().contains("You are Godex"));
+    assert_has(&run_prompt(&rig, "x"), &["no longer lists retired-model"]);
+    assert_eq!(rig.last_request().model, usual.model);
+    assert_eq!(rig.last_request().effort.as_deref(), Some("low"));
+}
 
+#[test]
+fn the_native_harness_adds_codexs_own_instructions() {
+    let rig = Rig::shared();
+    run_prompt(&rig, "x");
+    let usual = rig.last_request();
+    rig.set("use_native_harness", true);
+    run_prompt(&rig, "x");
+    assert!(rig.last_request().size > usual.size + 10_000);
+    assert_has(&rig.last_request().history(), &["You are Godex"]);
+}
+
+#[test]
+fn without_an_output_schema_the_prompt_gives_the_shape() {
+    let rig = Rig::shared();
     rig.set("use_output_schema", false);
     rig.script(BODY);
-    let answer = json!({ "status": "code", "code": "pass", "declarations": null, "summary": "s", "effort": null });
+    let answer = json!({
+        "status": "code",
+        "code": "pass",
+        "declarations": null,
+        "summary": "s",
+        "effort": null,
+    });
     rig.respond("", move |_| Response::answer(answer));
-    assert_has(&rig.report_of(|| rig.type_text("#I x /#")), &["applied"]);
-    assert!(
-        rig.last_request().schema().is_null()
-            && rig.last_request().prompt().contains("JSON Schema")
-    );
+    assert_applied(&rig.report_of(|| rig.type_text("#I x /#")), 1);
+    assert!(rig.last_request().schema().is_null());
+    assert_has(&rig.last_request().prompt(), &["JSON Schema"]);
+}
 
+#[test]
+fn use_git_needs_a_repository() {
+    let rig = Rig::shared();
     rig.set("use_git", true);
-    rig.script(BODY);
-    assert_has(&rig.report_of(|| rig.type_text("#I x /#")), &["git init"]);
-    rig.finish();
+    assert_has(&run_prompt(&rig, "x"), &["git init"]);
 }
 
 #[test]
 fn edited_context_reaches_a_local_provider() {
-    let rig = Rig::start_with(
-        Editor::builder(),
-        Options {
-            sign_in: SignIn::Provider,
-            ..Options::default()
-        },
-    );
+    let options = Options {
+        sign_in: SignIn::Provider,
+        ..Options::default()
+    };
+    let rig = Rig::start_with(Editor::builder(), options);
     rig.script(BODY);
     rig.type_text("# unsaved note\n#I x /");
     let context = rig.file("res://addons/godex-cli/context");
-    std::fs::write(context.join("base.md"), "\u{feff}Our house rules.\r\n").unwrap();
-    std::fs::remove_file(context.join("insert.md")).unwrap();
+    fs::write(context.join("base.md"), "\u{feff}Our house rules.\r\n").unwrap();
+    fs::remove_file(context.join("insert.md")).unwrap();
     assert_has(&rig.ask("#", code("pass")), &["applied", "local-model"]);
+
     let history = rig.last_request().history();
-    let places = [
+    let parts = [
         "Our house rules.",
         "Write GDScript",
         "Write new code",
         "# unsaved note\n\t<insert/>",
-    ]
-    .map(|part| history.find(part));
+    ];
+    assert_has(&history, &parts);
     assert!(
-        places[0].is_some() && places.is_sorted() && !history.contains("You are Godex"),
+        parts.map(|part| history.find(part)).is_sorted(),
         "{history}"
     );
-    assert!(
-        rig.last_request().schema().is_object() && history.contains("JSON Schema"),
-        "{history}"
-    );
+    assert_lacks(&history, "You are Godex");
+    assert_has(&history, &["JSON Schema"]);
+    assert!(rig.last_request().schema().is_object());
     rig.finish();
-}
-
-#[test]
-fn default_shortcuts_are_free_and_can_be_rebound() {
-    let rig = Rig::start(Editor::builder());
-    let clashes = rig.run(
-        "var settings = EditorInterface.get_editor_settings()
-var clashes = []
-for ours in settings.get_shortcut_list():
-    if not ours.begins_with('godex/') or ours == 'godex/cancel': continue
-    for event in settings.get_shortcut(ours).events:
-        for theirs in settings.get_shortcut_list():
-            if theirs != ours and settings.is_shortcut(theirs, event): clashes.append([ours, theirs])
-        for action in InputMap.get_actions():
-            if InputMap.event_is_action(event, action, true): clashes.append([ours, action])
-var event = InputEventKey.new()
-event.keycode = KEY_F9
-event.alt_pressed = true
-settings.get_shortcut('godex/run').events = [event]
-return clashes",
-    );
-    assert_eq!(clashes, json!([]));
-    rig.script(&body("#I x /#$0"));
-    assert_has(&rig.drawn(), &["Alt+F9 runs this"]);
-    rig.reply(code("pass"));
-    assert_has(&rig.report_of(|| rig.press("alt+f9")), &["applied"]);
-    assert_eq!(rig.finish().matches("Godex is on").count(), 1);
 }

@@ -157,6 +157,17 @@ impl Editor {
     #[track_caller]
     pub fn finish(self) -> String {
         self.quit();
+        self.assert_no_problem_is_logged();
+        if !eventually(CLEANUP_TIMEOUT, || self.descendants().is_empty()) {
+            let left = self.descendants();
+            self.fail(&format!("The editor left processes behind: {left:#?}"));
+        }
+        self.log()
+    }
+
+    /// Fails on the errors, panics and leaks in the log that are not allowed.
+    #[track_caller]
+    pub(crate) fn assert_no_problem_is_logged(&self) {
         let log = self.log();
         let mut problems = problems_in(&log);
         problems.retain(|line| !self.is_allowed(line));
@@ -164,11 +175,6 @@ impl Editor {
             let problems = problems.join("\n");
             self.fail(&format!("The editor logged problems:\n{problems}"));
         }
-        if !eventually(CLEANUP_TIMEOUT, || self.descendants().is_empty()) {
-            let left = self.descendants();
-            self.fail(&format!("The editor left processes behind: {left:#?}"));
-        }
-        log
     }
 
     #[track_caller]

@@ -1,5 +1,6 @@
 //! The real editor with the addon, real Codex, and a model whose replies are queued beforehand.
 
+mod shared;
 mod warm_server;
 
 use std::ops::Deref;
@@ -13,11 +14,16 @@ use crate::service::{Options, Request, Response, Service};
 use crate::tools;
 use crate::wait::{WAIT_TIMEOUT, eventually};
 
+pub use shared::SharedRig;
+
 /// An editor whose Codex talks to a stand-in service. It has all the methods of [`Editor`] too.
 pub struct Rig {
     pub editor: Editor,
     pub service: Service,
     replies: ReplyQueue,
+    /// How many requests and reports belong to earlier tests in this editor.
+    earlier_requests: usize,
+    earlier_reports: usize,
 }
 
 impl Rig {
@@ -38,7 +44,26 @@ impl Rig {
             editor,
             service,
             replies,
+            earlier_requests: 0,
+            earlier_reports: 0,
         }
+    }
+
+    /// The requests that the model has had in this test, oldest first.
+    pub fn requests(&self) -> Vec<Request> {
+        self.service.requests().split_off(self.earlier_requests)
+    }
+
+    /// Those of [`Editor::reports`] that were printed in this test.
+    pub fn reports(&self) -> Vec<String> {
+        self.editor.reports().split_off(self.earlier_reports)
+    }
+
+    /// Makes the rig look unused to the next test.
+    fn forget_history(&mut self) {
+        self.forget_replies();
+        self.earlier_requests = self.service.requests().len();
+        self.earlier_reports = self.editor.reports().len();
     }
 
     /// Queues an [`answer`] with these fields for the next request.

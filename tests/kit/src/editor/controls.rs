@@ -1,6 +1,7 @@
 //! What a user does in the editor, and what they see there.
 
 use std::path::{self, Path};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::json;
@@ -114,6 +115,14 @@ impl Editor {
     /// Lets this many frames pass.
     pub fn frames(&self, count: u32) {
         self.run_with("await d.frames(args)", count);
+    }
+
+    /// Blocks the editor's main thread for this long, as an import does. Returns as that begins.
+    pub fn stall(&self, duration: Duration) {
+        self.run_with(
+            "OS.delay_msec.call_deferred(int(args))",
+            duration.as_millis(),
+        );
     }
 
     /// Saves the window as a PNG. Needs [`super::Builder::window`].
