@@ -14,7 +14,8 @@ struct UndoStep {
     version_before: u32,
 }
 
-/// Breakpoints, bookmarks, folds and carets stay on the lines that do not change, and so does the view.
+/// Writes the hunks as one undo step. Breakpoints, bookmarks, folds, carets and the view stay on
+/// the lines that do not change.
 pub fn write(edit: &mut Gd<CodeEdit>, write: &BufferWrite) {
     let hunks = &write.change.hunks;
     let top = edit.get_first_visible_line();
@@ -43,7 +44,7 @@ pub fn write(edit: &mut Gd<CodeEdit>, write: &BufferWrite) {
     if new_top != top && top > 0 {
         edit.set_line_as_first_visible(new_top);
     }
-    // CodeEdit tells the debugger of moved breakpoints as if all lines had moved by the same amount.
+    // CodeEdit tells the debugger of moved breakpoints as if all lines had moved equally far.
     for line in edit.get_breakpointed_lines().as_slice() {
         edit.set_line_as_breakpoint(*line, true);
     }
@@ -73,7 +74,7 @@ impl Drop for UndoStep {
     }
 }
 
-/// Opens each fold that a hunk reaches into. Godot keeps lines hidden whatever is written over them.
+/// Opens each fold that a hunk reaches into. Godot would keep its new lines hidden.
 fn unfold_changed_lines(edit: &mut Gd<CodeEdit>, hunks: &[Hunk]) {
     for header in edit.get_folded_lines().iter_shared() {
         let header = header as i32;
@@ -127,8 +128,8 @@ fn write_hunk(edit: &mut Gd<CodeEdit>, hunk: &Hunk) {
     }
 }
 
-/// Removes the first `removed` lines, or else adds lines before the first. Line 0 has no line before
-/// it, so the marks of the first line that stays are carried over by hand.
+/// Removes the first `removed` lines, or else adds lines before the first. Line 0 has no line
+/// before it, so the marks of the first line that stays are carried over by hand.
 fn write_at_top(edit: &mut Gd<CodeEdit>, removed: i32, added: &[String]) {
     let has_breakpoint = edit.is_line_breakpointed(removed);
     let has_bookmark = edit.is_line_bookmarked(removed);

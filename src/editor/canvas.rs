@@ -95,8 +95,8 @@ impl Canvas {
             .draw_rect(bar, color.with_alpha(tint.strength * 7.0));
     }
 
-    /// Draws the label after its line's text if it fits there. Otherwise it goes over the line's end
-    /// or, if that must stay clear, in a box below.
+    /// Draws the label after its line's text if it fits there. Otherwise it goes over the line's
+    /// end or, if that must stay clear, in a box below.
     pub fn label(&mut self, label: &Label) {
         self.drawn_texts
             .push(format!("Line {}: {}", label.line + 1, label.text));

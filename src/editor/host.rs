@@ -1,4 +1,5 @@
-//! Runs the session inside the editor: owns the tabs, the tasks and the panel, and carries out effects.
+//! Runs the session inside the editor. It owns the tabs, the tasks and the panel, and carries out
+//! the session's effects.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -79,7 +79,7 @@ impl Tasks {
         self.setup_check = Some(self.worker.check_setup(settings, port));
     }
 
-    /// Does a frame's share of the work that belongs to no job. Gives the set-up report once it is in.
+    /// Does a frame's share of the work that belongs to no job. Gives a finished set-up report.
     pub fn advance(&mut self) -> Option<SetupReport> {
         class_db::serve(&mut self.questions);
         if let Some(mut reader) = self.prewarm_reader.take()

@@ -3,7 +3,8 @@
 use crate::steps::*;
 
 const PLACEHOLDER: &str = "print(0)\n# (der Rest bleibt gleich)\nprint(19)";
-const MISSING_QUOTE: &str = "extends Node\n\n\nfunc a() -> void:\n\tprint(\"hello)\n\n\nfunc b() -> void:\n\tprint(\"b\")\n";
+const MISSING_QUOTE: &str = "extends Node\n\n\nfunc a() -> void:\n\tprint(\"hello)\n\n\n\
+                             func b() -> void:\n\tprint(\"b\")\n";
 
 #[test]
 fn a_placeholder_is_repaired() {

@@ -23,6 +23,11 @@ func hurt(amount):
 \tif health < 0: queue_free()
 ";
 
+const BROKEN_HURT: &str = "func hurt(amount: int) -> void:
+\thealth -= amount
+\tif health <= 0:
+\t\tqueue_fre()";
+
 const RESPAWN: &str = "extends CharacterBody2D
 
 var health := 100
@@ -107,6 +112,7 @@ struct Tour {
 impl Tour {
     fn start(name: &'static str, builder: Builder) -> Self {
         let rig = Rig::start(builder.setting("GodexCLI/keep_warm", true));
+        rig.stop_rendering();
         Self { rig, name }
     }
 
@@ -167,9 +173,7 @@ impl Tour {
 
     fn show_error(&self) {
         let rig = &self.rig;
-        let broken = code(
-            "func hurt(amount: int) -> void:\n\thealth -= amount\n\tif health <= 0:\n\t\tqueue_fre()",
-        );
+        let broken = code(BROKEN_HURT);
         rig.reply(broken.clone());
         rig.run("edit.set_caret_line(edit.get_line_count() - 2)");
         rig.fix(broken);

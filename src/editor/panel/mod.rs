@@ -1,5 +1,5 @@
-//! The Godex panel: a list of requests beside the chosen one's details, under the most used settings.
-//! Its controls are only built, and only kept up to date, while it is in view.
+//! The Godex panel: a list of requests beside the chosen one's details, under the most used
+//! settings. Its controls are only built, and only kept up to date, while it is in view.
 
 mod detail;
 mod list;

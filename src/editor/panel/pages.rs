@@ -1,4 +1,4 @@
-//! What the panel's right side can show: a request, what was sent for it, the set-up, or how to start.
+//! The pages of the panel's right side: a request, what was sent, the set-up, and how to start.
 
 use godex::request::marker::Mode;
 use godex::session::{Action, Job, Record, Tone};

@@ -19,7 +19,8 @@ use project_settings::SettingsReader;
 use scene::SceneReader;
 use script::ScriptReader;
 
-/// A step stops at the first chance after this long, which leaves room under 8 ms for one slow item.
+/// A step stops at the first chance after this long, which leaves room under 8 ms for one slow
+/// item.
 const FRAME_BUDGET: Duration = Duration::from_millis(2);
 
 pub struct SnapshotReader {

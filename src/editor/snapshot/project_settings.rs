@@ -9,7 +9,7 @@ use godot::prelude::*;
 
 use super::Reading;
 
-/// Listing the settings takes milliseconds, so their names are kept until the engine reports a change.
+/// Listing the settings takes milliseconds, so their names are kept until one changes.
 static KEPT_NAMES: Mutex<Option<Vec<String>>> = Mutex::new(None);
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ fn have_settings_changed() -> bool {
     true
 }
 
-/// The actions come from here too, because the editor's `InputMap` holds its own, not the project's.
+/// The actions come from here too, because the editor's `InputMap` lacks the project's.
 fn read_values(names: &[String], snapshot: &mut EditorSnapshot) -> Reading {
     let settings = ProjectSettings::singleton();
     for name in names {

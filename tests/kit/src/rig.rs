@@ -32,11 +32,33 @@ impl Rig {
     }
 
     pub fn start_with(builder: Builder, options: Options) -> Self {
+        let refusal = Response::error(400, json!({ "message": "No answer was queued." }));
+        Self::start_all(builder, options, move |_| refusal.clone())
+    }
+
+    /// Starts a rig in which `model` answers each request that no queued reply is meant for.
+    pub fn start_with_model(
+        builder: Builder,
+        model: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> Self {
+        Self::start_all(builder, Options::default(), model)
+    }
+
+    fn start_all(
+        builder: Builder,
+        options: Options,
+        model: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> Self {
         let codex = tools::codex().expect("Codex can be installed");
         let replies = ReplyQueue::default();
-        let model = replies.clone();
-        let service = Service::start_with(&codex, options, move |request| model.respond(request))
-            .expect("the service starts");
+        let queue = replies.clone();
+        let service = Service::start_with(&codex, options, move |request| {
+            match queue.take_reply_to(&request.prompt()) {
+                Some(reply) => (reply.respond)(request),
+                None => model(request),
+            }
+        })
+        .expect("the service starts");
         let editor = builder
             .setting("GodexCLI/codex_executable", service.launcher())
             .start();
@@ -188,13 +210,6 @@ struct QueuedReply {
 }
 
 impl ReplyQueue {
-    fn respond(&self, request: &Request) -> Response {
-        match self.take_reply_to(&request.prompt()) {
-            Some(reply) => (reply.respond)(request),
-            None => Response::error(400, json!({ "message": "No answer was queued." })),
-        }
-    }
-
     /// Takes the reply out of the queue, so that it can block without holding the lock.
     fn take_reply_to(&self, prompt: &str) -> Option<QueuedReply> {
         let mut replies = self.lock();

@@ -125,6 +125,12 @@ impl Editor {
         );
     }
 
+    /// Stops painting the window, which without a GPU takes most of an editor's time. Controls are
+    /// still laid out and asked to draw, and [`Self::screenshot`] still works.
+    pub fn stop_rendering(&self) {
+        self.run("RenderingServer.render_loop_enabled = false");
+    }
+
     /// Saves the window as a PNG. Needs [`super::Builder::window`].
     pub fn screenshot(&self, path: impl AsRef<Path>) {
         let path = match path::absolute(path) {

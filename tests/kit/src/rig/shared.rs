@@ -10,6 +10,7 @@ use std::thread;
 
 use super::Rig;
 use crate::editor::Editor;
+use crate::service::Request;
 
 /// Closes every script without saving it, deletes its file, restores Godex's settings, and hides
 /// the panel.
@@ -104,7 +105,13 @@ impl Drop for SharedRig {
         }
         let still_open: usize = rig.evaluate(TIDY_UP, ());
         assert_eq!(still_open, 0, "some scripts did not close");
-        rig.assert_no_request_is_running();
+        rig.wait_until(|_| rig.requests().iter().all(Request::has_ended));
+        // Godex may keep a Codex ready for a next request, until it is switched off.
+        if !rig.descendants().is_empty() {
+            rig.set_addon_enabled(false);
+            rig.wait_until(|editor| editor.descendants().is_empty());
+            rig.set_addon_enabled(true);
+        }
         rig.assert_no_problem_is_logged();
         idle_rigs().push(IdleRig {
             rig,
@@ -126,6 +133,7 @@ fn start_rig(has_window: bool) -> Rig {
     }
     let rig = Rig::start(builder);
     rig.run(REMEMBER_SETTINGS);
+    rig.stop_rendering();
     rig
 }
 
