@@ -78,13 +78,7 @@ impl Drop for UndoStep {
 fn unfold_changed_lines(edit: &mut Gd<CodeEdit>, hunks: &[Hunk]) {
     for header in edit.get_folded_lines().iter_shared() {
         let header = header as i32;
-        // With no visible line below the fold, the offset reaches the end of the script.
-        let hidden = edit.get_next_visible_line_offset_from(header + 1, 1) - 1;
-        let mut end = (header + 1 + hidden) as usize;
-        if end + 1 == edit.get_line_count() as usize {
-            end += 1;
-        }
-        let fold = header as usize..end;
+        let fold = header as usize..end_of_fold(edit, header) as usize;
         let header_depth = edit.get_indent_level(header);
         if hunks
             .iter()
@@ -93,6 +87,16 @@ fn unfold_changed_lines(edit: &mut Gd<CodeEdit>, hunks: &[Hunk]) {
             edit.unfold_line(header);
         }
     }
+}
+
+/// The first visible line below a fold's header or, with none, the number of lines.
+fn end_of_fold(edit: &Gd<CodeEdit>, header: i32) -> i32 {
+    let line = header + edit.get_next_visible_line_offset_from(header + 1, 1);
+    // With no visible line below, the offset stops at the last hidden one.
+    if edit.get_visible_line_count_in_range(line, line) == 0 {
+        return line + 1;
+    }
+    line
 }
 
 /// True if the hunk changes a line of the fold, or adds one in it or to the end of its body.

@@ -94,15 +94,19 @@ fn a_harmless_edit_before_accept_needs_no_second_accept() {
 fn a_marker_that_is_moved_to_another_function_is_checked_there() {
     let rig = Rig::shared();
     let above = "func a():\n\tprint(0)\n";
-    rig.script(&format!("{above}func b(delta):\n\t$0\n\tprint(delta)\n"));
+    rig.script(&format!(
+        "{above}\n\nfunc b(delta):\n\t$0\n\tprint(delta)\n"
+    ));
     let gate = rig.begin("#I x /#", code("print(delta * 2)"));
-    rig.press("alt+up");
+    for _ in 0..3 {
+        rig.press("alt+up");
+    }
     rig.reply(code("print(2)"));
     assert_applied(&rig.release(&gate), 2);
     assert_has(&rig.last_request().prompt(), &["\"delta\" not declared"]);
     assert_eq!(
         rig.text(),
-        format!("{above}\tprint(2)\nfunc b(delta):\n\tprint(delta)\n")
+        format!("{above}\tprint(2)\n\n\nfunc b(delta):\n\tprint(delta)\n")
     );
 }
 
