@@ -79,7 +79,7 @@ fn unfold_changed_lines(edit: &mut Gd<CodeEdit>, hunks: &[Hunk]) {
     for header in edit.get_folded_lines().iter_shared() {
         let header = header as i32;
         let fold = header as usize..end_of_fold(edit, header) as usize;
-        let header_depth = edit.get_indent_level(header);
+        let header_depth = width_of(indent_of(&edit.get_line(header).to_string()));
         if hunks
             .iter()
             .any(|hunk| changes_fold(hunk, &fold, header_depth))
@@ -100,10 +100,10 @@ fn end_of_fold(edit: &Gd<CodeEdit>, header: i32) -> i32 {
 }
 
 /// True if the hunk changes a line of the fold, or adds one in it or to the end of its body.
-fn changes_fold(hunk: &Hunk, fold: &Range<usize>, header_depth: i32) -> bool {
+fn changes_fold(hunk: &Hunk, fold: &Range<usize>, header_depth: usize) -> bool {
     if hunk.old.start == fold.end {
         let first = hunk.new.iter().find(|line| !line.trim().is_empty());
-        return first.is_some_and(|line| width_of(indent_of(line)) > header_depth as usize);
+        return first.is_some_and(|line| width_of(indent_of(line)) > header_depth);
     }
     hunk.old.start < fold.end && fold.start < hunk.old.end
 }

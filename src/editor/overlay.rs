@@ -20,12 +20,12 @@ pub struct Overlay {
     link: Link,
     shortcuts: Shortcuts,
     /// What the nodes were last told. Kept here to spare each keystroke the engine calls.
-    activity: Cell<Option<Animation>>,
+    state: Cell<Option<NodeState>>,
     view: Cell<ViewPosition>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Animation {
+struct NodeState {
     is_visible: bool,
     listens_for_escape: bool,
 }
@@ -63,7 +63,7 @@ impl Overlay {
             edit,
             link: link.clone(),
             shortcuts: shortcuts.clone(),
-            activity: Cell::default(),
+            state: Cell::default(),
             view: Cell::default(),
         }
     }
@@ -82,15 +82,15 @@ impl Overlay {
 
     /// Hides the node while it has nothing to show, as it is then never asked to draw.
     pub fn wake_or_sleep(&self) {
-        let activity = Animation {
+        let state = NodeState {
             is_visible: self.link.session().has_decorations(self.buffer),
             listens_for_escape: self.link.session().has_badges(self.buffer),
         };
-        if self.activity.replace(Some(activity)) != Some(activity) {
-            self.node.clone().set_visible(activity.is_visible);
+        if self.state.replace(Some(state)) != Some(state) {
+            self.node.clone().set_visible(state.is_visible);
             self.escape
                 .clone()
-                .set_process_shortcut_input(activity.listens_for_escape);
+                .set_process_shortcut_input(state.listens_for_escape);
         }
     }
 
@@ -144,9 +144,7 @@ impl Overlay {
     }
 
     fn is_visible(&self) -> bool {
-        self.activity
-            .get()
-            .is_some_and(|activity| activity.is_visible)
+        self.state.get().is_some_and(|state| state.is_visible)
     }
 }
 

@@ -25,6 +25,10 @@ use crate::workspace::checkout;
 
 /// Where the driver plugin goes in the project.
 const DRIVER_FOLDER: &str = "addons/godex_driver";
+/// What Godot sometimes aborts with as it starts on a loaded machine. It has a race in which two
+/// threads join the one that documents scripts (godotengine/godot#123273).
+const THREAD_RACE: &str = "std::system_error";
+const MAX_START_RETRIES: usize = 2;
 
 /// Describes an editor to start. The default is a headless one in an empty project, with the addon
 /// installed and enabled.
@@ -137,9 +141,20 @@ impl Builder {
     /// Makes the sandbox, starts the editor in it, and waits until it is ready.
     #[track_caller]
     pub fn start(self) -> Editor {
-        match self.sandbox().and_then(|sandbox| self.start_in(sandbox)) {
-            Ok(editor) => editor,
-            Err(error) => panic!("The editor did not start: {error:#}"),
+        let mut retries = 0;
+        loop {
+            let started = self
+                .sandbox()
+                .and_then(|sandbox| self.clone().start_in(sandbox));
+            let error = match started {
+                Ok(editor) => return editor,
+                Err(error) => format!("{error:#}"),
+            };
+            if retries == MAX_START_RETRIES || !error.contains(THREAD_RACE) {
+                panic!("The editor did not start: {error}");
+            }
+            eprintln!("Godot aborted with {THREAD_RACE} as it started. Starting it again.");
+            retries += 1;
         }
     }
 
