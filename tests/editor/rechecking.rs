@@ -127,3 +127,31 @@ fn a_change_to_another_script_before_accept_holds_the_answer_again() {
     assert_status(&rig.accept(), "held, as it does not compile");
     assert_has(&rig.text(), &["#I x /#"]);
 }
+
+#[test]
+fn an_edit_that_stops_the_compiler_holds_the_answer() {
+    let rig = Rig::shared();
+    rig.script(BODY);
+    let gate = rig.begin("#I x /#", code("print(1)"));
+    rig.type_over("Node", "Nowhere");
+    assert_status(&rig.release(&gate), "held, as it cannot be checked");
+    assert_has(&rig.drawn(), &["Cannot be checked"]);
+
+    rig.type_over("Nowhere", "Node");
+    rig.set_caret(5, 1);
+    assert_applied(&rig.accept(), 1);
+    assert_eq!(rig.text(), body("print(1)"));
+}
+
+#[test]
+fn a_rename_is_not_blamed_on_another_unsaved_script() {
+    let rig = Rig::shared();
+    rig.script("extends Node\n$0");
+    rig.type_burst("var speed := 2");
+    rig.script(WITH_SPEED);
+    let gate = rig.begin("#I x /#", code("print(speed)"));
+    rig.type_over("speed", "pace");
+    rig.reply(code("print(pace)"));
+    assert_applied(&rig.release(&gate), 2);
+    assert_eq!(rig.text(), renamed("print(pace)"));
+}

@@ -72,7 +72,10 @@ impl Round<'_> {
     pub(super) fn can_disturb(&self, disturbance: Disturbance, index: usize) -> bool {
         let case = &self.cases[index];
         match disturbance {
-            Disturbance::TypeInside => case.kind.has_block(),
+            // A placeholder that stays removes all but the block's first line, so any edit overlaps.
+            Disturbance::TypeInside => {
+                case.kind.has_block() && case.kind != AnswerKind::StubbornPlaceholder
+            }
             Disturbance::TypeOverlap => {
                 let changes_first_line = matches!(
                     case.kind,
