@@ -73,7 +73,7 @@ impl Rig {
 
     /// The requests that the model has had in this test, oldest first.
     pub fn requests(&self) -> Vec<Request> {
-        self.service.requests().split_off(self.earlier_requests)
+        self.service.requests_after(self.earlier_requests)
     }
 
     /// Those of [`Editor::reports`] that were printed in this test.
@@ -84,7 +84,7 @@ impl Rig {
     /// Makes the rig look unused to the next test.
     fn forget_history(&mut self) {
         self.forget_replies();
-        self.earlier_requests = self.service.requests().len();
+        self.earlier_requests += self.requests().len();
         self.earlier_reports = self.editor.reports().len();
     }
 
@@ -144,7 +144,7 @@ impl Rig {
             warm_server::remove_from(&mut processes, self.pid());
         }
         let mut leftovers = Vec::new();
-        for request in self.service.requests() {
+        for request in self.requests() {
             if !request.has_ended() {
                 leftovers.push(format!("request {} at the service", request.index));
             }

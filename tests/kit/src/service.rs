@@ -106,6 +106,11 @@ impl Service {
         self.backend.requests().clone()
     }
 
+    /// The requests but for the first `skipped`, which are not copied.
+    pub fn requests_after(&self, skipped: usize) -> Vec<Request> {
+        self.backend.requests()[skipped..].to_vec()
+    }
+
     /// Blocks until `count` requests have arrived, and returns all so far. Panics if that takes a
     /// minute.
     #[track_caller]

@@ -39,6 +39,10 @@ const REMEMBER_SETTINGS: &str = "
         if property.name.begins_with('GodexCLI/'):
             d.kept.settings[property.name] = settings.get_setting(property.name)";
 
+/// An idle editor would otherwise take a share of the processor from those that are in use.
+const SLOW_DOWN: &str = "Engine.max_fps = 15";
+const WAKE_UP: &str = "Engine.max_fps = 0";
+
 /// The editors that no test is using.
 static IDLE_RIGS: Mutex<Vec<IdleRig>> = Mutex::new(Vec::new());
 
@@ -78,6 +82,7 @@ impl SharedRig {
             atexit(finish_idle_rigs);
         });
         let mut rig = take_idle_rig(has_window).unwrap_or_else(|| start_rig(has_window));
+        rig.run(WAKE_UP);
         rig.forget_history();
         Self {
             rig: Some(rig),
@@ -113,6 +118,7 @@ impl Drop for SharedRig {
             rig.set_addon_enabled(true);
         }
         rig.assert_no_problem_is_logged();
+        rig.run(SLOW_DOWN);
         idle_rigs().push(IdleRig {
             rig,
             has_window: self.has_window,
