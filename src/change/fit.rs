@@ -5,9 +5,10 @@ use std::collections::HashMap;
 
 use super::Concern;
 use super::clean::without_outer_blanks;
-use super::depth::{Surroundings, answer_role};
+use super::depth::Surroundings;
 use super::repeats;
-use crate::gdscript::{IndentScale, Role, Script, reindent};
+use super::wish::Wish;
+use crate::gdscript::{IndentScale, IndentStyle, Line, Role, Script, reindent};
 
 #[derive(Debug, Default)]
 pub struct Fitted {
@@ -19,7 +20,7 @@ pub struct Fitted {
 }
 
 /// `original` is the block without its markers, and empty for an `#I`.
-pub fn fit(answer: &[String], original: &[String], place: &Surroundings) -> Fitted {
+pub fn fit(answer: &[String], original: &[String], place: &Surroundings, wish: &Wish) -> Fitted {
     let original = Script::from_strings(original);
     let mut fitted = Fitted::default();
     let whole = Script::from_strings(answer);
@@ -35,45 +36,93 @@ pub fn fit(answer: &[String], original: &[String], place: &Surroundings) -> Fitt
         return fitted;
     }
 
-    let scale = IndentScale::guess(&code, place.style);
-    let mut depth = choose_depth(&code, scale, &original, place);
+    let mut copied = &original.lines[..];
+    let mut repeated_depth = None;
+    if let Some(first) = start.as_ref().and_then(|start| start.first_code) {
+        copied = &place.script.lines[first..place.block.start];
+        repeated_depth = Some(copied[0].depth());
+    }
+    let scale = scale_of(&code, copied, place.style);
+    let mut depth = choose_depth(&code, scale, &original, place, wish);
     let mut first_new = 0;
     if let Some(start) = start {
         // Lines that are surely repeated also show the depth that the model had in mind.
-        let repeated_depth = start.depth.unwrap_or(depth);
+        let repeated_depth = repeated_depth.unwrap_or(depth);
         if repeats_header || repeated_depth == depth {
             depth = repeated_depth;
             first_new = start.length.min(code.lines.len());
         }
     }
     let lines = indent(&code, scale, depth, &original, place);
-
-    let rest = Script::from_strings(&lines[first_new..]);
-    let below = &place.script.lines[place.block.end..];
-    let end = repeats::at_end(&rest, below, &original).map_or(lines.len(), |end| first_new + end);
-    let new = without_outer_blanks(&lines[first_new..end]);
-    if new.is_empty() && !repeats_header {
-        // With nothing else in it, the answer may well mean to do the same again.
-        if lines[0].trim() != "pass" {
-            fitted
-                .concerns
-                .push(Concern::OnlyRepeats(lines[0].trim().to_owned()));
-        }
-        fitted.lines = lines;
-        return fitted;
-    }
-
-    let mut left_out = Vec::new();
-    for line in lines[..first_new].iter().chain(&lines[end..]) {
-        if !line.trim().is_empty() {
-            left_out.push(line.trim().to_owned());
-        }
-    }
-    if !left_out.is_empty() {
-        fitted.concerns.push(Concern::RepeatsLeftOut(left_out));
-    }
-    fitted.lines = new.to_vec();
+    fitted.take_new_lines(lines, first_new, &original, place);
     fitted
+}
+
+impl Fitted {
+    /// Takes `lines` from `first_new` on, without those at their end that the script has below.
+    fn take_new_lines(
+        &mut self,
+        lines: Vec<String>,
+        first_new: usize,
+        original: &Script,
+        place: &Surroundings,
+    ) {
+        let rest = Script::from_strings(&lines[first_new..]);
+        let below = &place.script.lines[place.block.end..];
+        let end =
+            repeats::at_end(&rest, below, original).map_or(lines.len(), |end| first_new + end);
+        self.lines = without_outer_blanks(&lines[first_new..end]).to_vec();
+        let repeated = [&lines[..first_new], &lines[end..]].concat();
+        let is_context = first_new > 1 || first_new == 1 && lines[0].trim_end().ends_with(':');
+        if self.lines.is_empty() && !is_context {
+            // With nothing else in it, the answer may well mean to do the same again.
+            if lines[0].trim() != "pass" {
+                self.concerns
+                    .push(Concern::OnlyRepeats(lines[0].trim().to_owned()));
+            }
+            self.lines = lines;
+            return;
+        }
+        if !repeated.is_empty() {
+            self.concerns.push(left_out(&repeated));
+        }
+
+        let mut rest_of_function = &below[..0];
+        if let Some(function) = place.script.enclosing_function(place.block.start)
+            && end == lines.len()
+            && repeated.contains(&place.script.lines[function.start].text.to_owned())
+        {
+            rest_of_function = &below[..function.end.saturating_sub(place.block.end)];
+        }
+        let new = Script::from_strings(&self.lines);
+        if let Some(line) = repeats::amid(&new, below, rest_of_function, original) {
+            self.concerns.push(Concern::MayRepeat(line.to_owned()));
+        }
+    }
+}
+
+fn left_out(lines: &[String]) -> Concern {
+    let written = lines
+        .iter()
+        .map(|line| line.trim())
+        .filter(|line| !line.is_empty());
+    Concern::RepeatsLeftOut(written.map(str::to_owned).collect())
+}
+
+/// An answer that starts just as the lines that it has `copied` do is in the script's style, however
+/// odd its depths.
+fn scale_of(code: &Script, copied: &[Line], style: IndentStyle) -> IndentScale {
+    let own = copied.iter().filter(|line| line.starts_statement());
+    let new = code.lines.iter().filter(|line| line.starts_statement());
+    let pairs: Vec<(&Line, &Line)> = own.zip(new).take(2).collect();
+    if let [(first, _), (second, _)] = pairs[..]
+        && second.depth() > first.depth()
+        && pairs.iter().all(|(own, new)| own.indent() == new.indent())
+        && second.indent().contains('\t') == (style == IndentStyle::Tabs)
+    {
+        return IndentScale::exact(first.depth(), style);
+    }
+    IndentScale::guess(code, style)
 }
 
 fn choose_depth(
@@ -81,6 +130,7 @@ fn choose_depth(
     scale: IndentScale,
     original: &Script,
     place: &Surroundings,
+    wish: &Wish,
 ) -> usize {
     let Some(first) = original.next_statement(0) else {
         let written = original.lines.iter().find(|line| !line.is_blank());
@@ -98,9 +148,9 @@ fn choose_depth(
     let is_valid =
         is_in_brackets || first_in_script.is_none_or(|line| place.is_at_valid_depth(line));
     // An answer that differs in nothing else means to move the block in or out.
-    let only_moves =
-        answer_depth > 0 && is_same_code(&reindent(code, scale, old_depth, place.style), original);
-    if is_valid && !only_moves {
+    let moves = wish.asks_for_move
+        || is_same_code(&reindent(code, scale, old_depth, place.style), original);
+    if is_valid && (answer_depth == 0 || !moves) {
         return old_depth;
     }
     let wanted = if answer_depth > 0 {
@@ -153,11 +203,23 @@ fn has_members_out_of_place(answer: &Script, original: &Script, place: &Surround
     if member_starts(answer).is_empty() || place.script.lines[place.block.start].continues() {
         return false;
     }
-    let has_instructions = !matches!(answer_role(answer), Some(Role::Member | Role::Either));
+    let has_instructions = has_instructions(answer);
     match original.next_statement(0) {
         Some(first) => has_instructions && place.is_in_function(original.lines[first].depth()),
         None => has_instructions || place.is_amid_function(),
     }
+}
+
+/// True if any of the answer's outermost statements can only stand in a function.
+fn has_instructions(answer: &Script) -> bool {
+    let mut next = answer.next_statement(0);
+    while let Some(first) = next {
+        if !matches!(answer.role(first), Role::Member | Role::Either) {
+            return true;
+        }
+        next = answer.next_statement(answer.statement(first).end);
+    }
+    false
 }
 
 /// The lines on which members start, outside any other member.
@@ -179,7 +241,7 @@ fn member_starts(answer: &Script) -> Vec<usize> {
 fn take_out_members(answer: &Script, members: &mut Vec<String>) -> Vec<String> {
     let texts: Vec<&str> = answer.lines.iter().map(|line| line.text).collect();
     // With no instruction beside them, variables are members too.
-    if matches!(answer_role(answer), Some(Role::Member | Role::Either)) {
+    if !has_instructions(answer) {
         members.push(texts.join("\n"));
         return Vec::new();
     }

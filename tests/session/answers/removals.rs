@@ -117,6 +117,12 @@ fn a_line_that_is_just_missing_waits() {
 }
 
 #[test]
+fn a_line_is_missed_even_if_another_has_its_tokens() {
+    let script = "func a():$0\n\tb.connect(func(): c = d)\n\tc = d\n";
+    assert_held(script, code("func a():\n\tb.connect(func(): c = d, 1)"));
+}
+
+#[test]
 fn a_removal_that_the_summary_names_lands_and_is_listed() {
     let answer = "func a():\n\tload_level()\n\tspawn(player)\n\thud.show()";
     check(
@@ -211,6 +217,17 @@ fn a_placeholder_is_found_among_entries_in_a_string_and_in_an_edit() {
     assert_held(STEPS, code(answer));
     assert_held(STEPS, edits(&[("hud.show()", "# ... rest\n\tfade()")]));
     assert_held(STEPS, edits(&[("hud.show()", "# unchanged")]));
+}
+
+#[test]
+fn the_one_thing_that_is_marked_can_be_replaced_outright() {
+    assert_lands(
+        "func a():\n\t#F free the node /#\n\tprint(1)\n",
+        code("queue_free()"),
+        "func a():\n\tqueue_free()\n",
+    );
+    let new = "signal damaged(amount: int)";
+    assert_lands("#F x /#\nsignal hit\n", code(new), &format!("{new}\n"));
 }
 
 #[test]
