@@ -14,7 +14,8 @@ struct UndoStep {
     version_before: u32,
 }
 
-/// Breakpoints, bookmarks, folds and carets stay on the lines that do not change, and so does the view.
+/// Writes the hunks as one undo step. Breakpoints, bookmarks, folds, carets and the view stay on
+/// the lines that do not change.
 pub fn write(edit: &mut Gd<CodeEdit>, write: &BufferWrite) {
     let hunks = &write.change.hunks;
     let top = edit.get_first_visible_line();
@@ -43,7 +44,7 @@ pub fn write(edit: &mut Gd<CodeEdit>, write: &BufferWrite) {
     if new_top != top && top > 0 {
         edit.set_line_as_first_visible(new_top);
     }
-    // CodeEdit tells the debugger of moved breakpoints as if all lines had moved by the same amount.
+    // CodeEdit tells the debugger of moved breakpoints as if all lines had moved equally far.
     for line in edit.get_breakpointed_lines().as_slice() {
         edit.set_line_as_breakpoint(*line, true);
     }
@@ -73,18 +74,12 @@ impl Drop for UndoStep {
     }
 }
 
-/// Opens each fold that a hunk reaches into. Godot keeps lines hidden whatever is written over them.
+/// Opens each fold that a hunk reaches into. Godot would keep its new lines hidden.
 fn unfold_changed_lines(edit: &mut Gd<CodeEdit>, hunks: &[Hunk]) {
     for header in edit.get_folded_lines().iter_shared() {
         let header = header as i32;
-        // With no visible line below the fold, the offset reaches the end of the script.
-        let hidden = edit.get_next_visible_line_offset_from(header + 1, 1) - 1;
-        let mut end = (header + 1 + hidden) as usize;
-        if end + 1 == edit.get_line_count() as usize {
-            end += 1;
-        }
-        let fold = header as usize..end;
-        let header_depth = edit.get_indent_level(header);
+        let fold = header as usize..end_of_fold(edit, header) as usize;
+        let header_depth = width_of(indent_of(&edit.get_line(header).to_string()));
         if hunks
             .iter()
             .any(|hunk| changes_fold(hunk, &fold, header_depth))
@@ -94,11 +89,21 @@ fn unfold_changed_lines(edit: &mut Gd<CodeEdit>, hunks: &[Hunk]) {
     }
 }
 
+/// The first visible line below a fold's header or, with none, the number of lines.
+fn end_of_fold(edit: &Gd<CodeEdit>, header: i32) -> i32 {
+    let line = header + edit.get_next_visible_line_offset_from(header + 1, 1);
+    // With no visible line below, the offset stops at the last hidden one.
+    if edit.get_visible_line_count_in_range(line, line) == 0 {
+        return line + 1;
+    }
+    line
+}
+
 /// True if the hunk changes a line of the fold, or adds one in it or to the end of its body.
-fn changes_fold(hunk: &Hunk, fold: &Range<usize>, header_depth: i32) -> bool {
+fn changes_fold(hunk: &Hunk, fold: &Range<usize>, header_depth: usize) -> bool {
     if hunk.old.start == fold.end {
         let first = hunk.new.iter().find(|line| !line.trim().is_empty());
-        return first.is_some_and(|line| width_of(indent_of(line)) > header_depth as usize);
+        return first.is_some_and(|line| width_of(indent_of(line)) > header_depth);
     }
     hunk.old.start < fold.end && fold.start < hunk.old.end
 }
@@ -127,8 +132,8 @@ fn write_hunk(edit: &mut Gd<CodeEdit>, hunk: &Hunk) {
     }
 }
 
-/// Removes the first `removed` lines, or else adds lines before the first. Line 0 has no line before
-/// it, so the marks of the first line that stays are carried over by hand.
+/// Removes the first `removed` lines, or else adds lines before the first. Line 0 has no line
+/// before it, so the marks of the first line that stays are carried over by hand.
 fn write_at_top(edit: &mut Gd<CodeEdit>, removed: i32, added: &[String]) {
     let has_breakpoint = edit.is_line_breakpointed(removed);
     let has_bookmark = edit.is_line_bookmarked(removed);

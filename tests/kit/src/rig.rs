@@ -1,5 +1,6 @@
 //! The real editor with the addon, real Codex, and a model whose replies are queued beforehand.
 
+mod shared;
 mod warm_server;
 
 use std::ops::Deref;
@@ -13,11 +14,16 @@ use crate::service::{Options, Request, Response, Service};
 use crate::tools;
 use crate::wait::{WAIT_TIMEOUT, eventually};
 
+pub use shared::SharedRig;
+
 /// An editor whose Codex talks to a stand-in service. It has all the methods of [`Editor`] too.
 pub struct Rig {
     pub editor: Editor,
     pub service: Service,
     replies: ReplyQueue,
+    /// How many requests and reports belong to earlier tests in this editor.
+    earlier_requests: usize,
+    earlier_reports: usize,
 }
 
 impl Rig {
@@ -26,11 +32,33 @@ impl Rig {
     }
 
     pub fn start_with(builder: Builder, options: Options) -> Self {
+        let refusal = Response::error(400, json!({ "message": "No answer was queued." }));
+        Self::start_all(builder, options, move |_| refusal.clone())
+    }
+
+    /// Starts a rig in which `model` answers each request that no queued reply is meant for.
+    pub fn start_with_model(
+        builder: Builder,
+        model: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> Self {
+        Self::start_all(builder, Options::default(), model)
+    }
+
+    fn start_all(
+        builder: Builder,
+        options: Options,
+        model: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> Self {
         let codex = tools::codex().expect("Codex can be installed");
         let replies = ReplyQueue::default();
-        let model = replies.clone();
-        let service = Service::start_with(&codex, options, move |request| model.respond(request))
-            .expect("the service starts");
+        let queue = replies.clone();
+        let service = Service::start_with(&codex, options, move |request| {
+            match queue.take_reply_to(&request.prompt()) {
+                Some(reply) => (reply.respond)(request),
+                None => model(request),
+            }
+        })
+        .expect("the service starts");
         let editor = builder
             .setting("GodexCLI/codex_executable", service.launcher())
             .start();
@@ -38,7 +66,26 @@ impl Rig {
             editor,
             service,
             replies,
+            earlier_requests: 0,
+            earlier_reports: 0,
         }
+    }
+
+    /// The requests that the model has had in this test, oldest first.
+    pub fn requests(&self) -> Vec<Request> {
+        self.service.requests_after(self.earlier_requests)
+    }
+
+    /// Those of [`Editor::reports`] that were printed in this test.
+    pub fn reports(&self) -> Vec<String> {
+        self.editor.reports().split_off(self.earlier_reports)
+    }
+
+    /// Makes the rig look unused to the next test.
+    fn forget_history(&mut self) {
+        self.forget_replies();
+        self.earlier_requests += self.requests().len();
+        self.earlier_reports = self.editor.reports().len();
     }
 
     /// Queues an [`answer`] with these fields for the next request.
@@ -97,7 +144,7 @@ impl Rig {
             warm_server::remove_from(&mut processes, self.pid());
         }
         let mut leftovers = Vec::new();
-        for request in self.service.requests() {
+        for request in self.requests() {
             if !request.has_ended() {
                 leftovers.push(format!("request {} at the service", request.index));
             }
@@ -163,13 +210,6 @@ struct QueuedReply {
 }
 
 impl ReplyQueue {
-    fn respond(&self, request: &Request) -> Response {
-        match self.take_reply_to(&request.prompt()) {
-            Some(reply) => (reply.respond)(request),
-            None => Response::error(400, json!({ "message": "No answer was queued." })),
-        }
-    }
-
     /// Takes the reply out of the queue, so that it can block without holding the lock.
     fn take_reply_to(&self, prompt: &str) -> Option<QueuedReply> {
         let mut replies = self.lock();
