@@ -45,9 +45,8 @@ impl ClassScope {
             class.header_end = start;
             class.members = inner.members;
             class.depth += style.step();
-            if let Some(first) = script
-                .next_statement(start)
-                .filter(|first| *first < class.lines.end)
+            if let Some(first) = script.next_statement(start)
+                && first < class.lines.end
             {
                 class.depth = script.lines[first].depth();
                 if script.lines[first].first_word() == "extends" {

@@ -92,12 +92,11 @@ impl Placer<'_, '_> {
     fn keep_or_remove_earlier(&self, proposal: &Proposal, placement: &mut Placement) {
         let mut removed = Vec::new();
         for old in &proposal.earlier_declarations {
-            let is_declared_again = proposal.declarations.iter().any(|new| new.key == old.key);
-            let untouched = self
-                .class
-                .member(&old.key)
-                .and_then(|member| old.lines_in(self.script, member));
-            let (false, Some(lines)) = (is_declared_again, untouched) else {
+            if proposal.declarations.iter().any(|new| new.key == old.key) {
+                continue;
+            }
+            let member = self.class.member(&old.key);
+            let Some(lines) = member.and_then(|member| old.lines_in(self.script, member)) else {
                 continue;
             };
             if !proposal.rolls_back || self.is_used(old, &lines, proposal) {

@@ -172,15 +172,11 @@ impl Proposal {
         let mut removals = rewrite.removals();
 
         // If no code changed, the comments are what the request was about.
-        let is_about_comments = wish.has_word_of("comment doc region todo")
-            && wish.asks_for_removal
-            || alignment.passages.is_empty() && wish.asks_for_removal;
-        let repair = comments::restore(
-            &old,
-            &new,
-            &alignment,
-            !rewrite.is_explicit && !is_about_comments,
-        );
+        let is_about_comments =
+            wish.has_word_of("comment doc region todo") || alignment.passages.is_empty();
+        let are_comments_meant_to_go =
+            rewrite.is_explicit || is_about_comments && wish.asks_for_removal;
+        let repair = comments::restore(&old, &new, &alignment, !are_comments_meant_to_go);
         let declared_comments: HashSet<&str> = declared
             .lines
             .iter()

@@ -40,9 +40,7 @@ impl<'a> Comparison<'a> {
         let line_count = after.script.lines.len();
         let mut is_written = vec![false; line_count];
         for lines in candidate.written {
-            for line in lines.start..lines.end.min(line_count) {
-                is_written[line] = true;
-            }
+            is_written[lines.start.min(line_count)..lines.end.min(line_count)].fill(true);
         }
         let written_lines = (0..line_count).filter(|line| is_written[*line]);
         Self {
