@@ -1,6 +1,7 @@
 //! Changes declarations in real scripts, and compares the check with a compile of the whole script.
 //!
-//! Each script is made long, so that the check leaves out all that it thinks the edit cannot affect.
+//! Each script is made long, so that the check leaves out all that it thinks the edit cannot
+//! affect.
 
 use std::collections::BTreeSet;
 use std::ops::Range;

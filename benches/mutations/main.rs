@@ -1,8 +1,8 @@
 //! Answers real functions the ways that models do, rightly and wrongly, and counts what lands.
 //!
 //! The session is the real one. Nothing is compiled, so no mistake is caught by Godot's help.
-//! `--list` prints each case that goes wrong. It fails if a wrong result lands silently, or if 1% of
-//! the right answers are held or repaired.
+//! `--list` prints each case that goes wrong. It fails if a wrong result lands silently, or if 1%
+//! of the right answers are held or repaired.
 
 mod case;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]

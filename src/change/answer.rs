@@ -100,7 +100,8 @@ pub fn parse(mode: Mode, message: Option<&str>) -> Result<Answer, AnswerError> {
     }
 }
 
-/// The code so far in an answer that is still arriving: its `code`, or its last `replace` or `answer`.
+/// The code so far in an answer that is still arriving: its `code`, or its last `replace` or
+/// `answer`.
 pub fn preview(partial: &str) -> Option<String> {
     static OPEN_STRING: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r#""(?:code|replace|answer)"\s*:\s*("(?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)"#)

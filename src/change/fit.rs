@@ -109,8 +109,8 @@ fn left_out(lines: &[String]) -> Concern {
     Concern::RepeatsLeftOut(written.map(str::to_owned).collect())
 }
 
-/// An answer that starts just as the lines that it has `copied` do is in the script's style, however
-/// odd its depths.
+/// An answer that starts just as the lines that it has `copied` do is in the script's style,
+/// however odd its depths.
 fn scale_of(code: &Script, copied: &[Line], style: IndentStyle) -> IndentScale {
     let own = copied.iter().filter(|line| line.starts_statement());
     let new = code.lines.iter().filter(|line| line.starts_statement());

@@ -141,7 +141,8 @@ fn written<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
     lines.map(str::to_owned).collect()
 }
 
-/// True if both edits touch the same line, or one adds a line inside the other, or both add the same.
+/// True if both edits touch the same line, or one adds a line inside the other, or both add the
+/// same.
 fn collide(own: &Difference, other: &Difference, user: &Side, answer: &Side) -> bool {
     if own.old.is_empty() && own.old == other.old {
         return user.written(&own.new) == answer.written(&other.new);

@@ -45,8 +45,9 @@ struct MemberShape {
 }
 
 impl Placer<'_, '_> {
-    /// A member of an earlier answer is replaced if it is declared again, and removed if that answer
-    /// is rolled back and nothing uses it any more. Once the user has touched it, it is theirs.
+    /// A member of an earlier answer is replaced if it is declared again, and removed if that
+    /// answer is rolled back and nothing uses it any more. Once the user has touched it, it is
+    /// theirs.
     pub fn place(&self, proposal: &Proposal) -> Placement {
         let mut placement = Placement::default();
         let mut new = Vec::new();
@@ -128,7 +129,8 @@ impl Placer<'_, '_> {
         lines
     }
 
-    /// True if any text but the declaration's own `lines` has its name, or one of its enum's values.
+    /// True if any text but the declaration's own `lines` has its name, or one of its enum's
+    /// values.
     fn is_used(&self, old: &Declaration, lines: &Range<usize>, proposal: &Proposal) -> bool {
         let mut names = vec![old.key.as_str()];
         if let (MemberKind::Enum, Some(member)) = (old.kind, self.class.member(&old.key)) {

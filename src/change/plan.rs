@@ -191,8 +191,8 @@ impl<'a> Planner<'a> {
         self.script.lines[self.target.block.start].depth()
     }
 
-    /// The proposal's base and its new block, indented as the block is now. Saving may have converted
-    /// the indent, and the user may have moved the block in or out.
+    /// The proposal's base and its new block, indented as the block is now. Saving may have
+    /// converted the indent, and the user may have moved the block in or out.
     fn fit_again(&self, proposal: &Proposal, current: &[String]) -> (Vec<String>, Vec<String>) {
         let lines = match &proposal.block {
             BlockChange::Keep => proposal.base.clone(),
@@ -224,8 +224,8 @@ impl<'a> Planner<'a> {
         (moved_base, reindent(&new, scale, depth, self.style))
     }
 
-    /// Text after a marker is kept, but it may be code or more of the prompt, so the user must look.
-    /// So must they if the place has come to lie inside a string.
+    /// Text after a marker is kept, but it may be code or more of the prompt, so the user must
+    /// look. So must they if the place has come to lie inside a string.
     fn overlaps_with_markers(&self) -> Vec<Overlap> {
         let mut typed: Vec<String> = self
             .snapshot
@@ -275,7 +275,8 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// A deleted member takes its annotations and doc comment along, or they would pass to the next.
+    /// A deleted member takes its annotations and doc comment along, or they would pass to the
+    /// next.
     fn finish_deletion(&mut self, line: usize) {
         let script = self.draft.script();
         let mut start = line;

@@ -329,7 +329,8 @@ impl Rewrite<'_, '_> {
     }
 }
 
-/// The lines of `block` that declare members. `is_in_class` says whether its outermost variables do.
+/// The lines of `block` that declare members. `is_in_class` says whether its outermost variables
+/// do.
 pub fn member_lines(block: &Script, is_in_class: bool) -> HashSet<usize> {
     let mut lines = HashSet::new();
     for (line, parent) in block.lines.iter().zip(block.parents()) {

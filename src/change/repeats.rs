@@ -60,7 +60,8 @@ fn past_repeated_comments(answer: &Script, last: usize, above: &[Line]) -> usize
     end
 }
 
-/// The line from which `answer`, already at its depth, repeats the script's lines `below` the block.
+/// The line from which `answer`, already at its depth, repeats the script's lines `below` the
+/// block.
 pub fn at_end(answer: &Script, below: &[Line], original: &Script) -> Option<usize> {
     for counts in [is_code, is_written] {
         let answer_lines = select(&answer.lines, counts);
@@ -88,8 +89,8 @@ pub fn at_end(answer: &Script, below: &[Line], original: &Script) -> Option<usiz
 
 /// A line from `below` the block that `answer` seems to have too, though not at its end.
 ///
-/// That is the next line, or a version of one in `rest_of_function`. The latter is given only for an
-/// answer that starts with its function's header, and so may be a rewrite of the whole function.
+/// That is the next line, or a version of one in `rest_of_function`. The latter is given only for
+/// an answer that starts with its function's header, and so may be a rewrite of the whole function.
 pub fn amid<'a>(
     answer: &Script,
     below: &[Line<'a>],

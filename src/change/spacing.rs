@@ -55,7 +55,8 @@ pub fn widen_gap(
         .count();
     let wanted = match usual_gap {
         Some(gap) if functions > 0 => gap,
-        // With no habit to go by, only two functions are kept apart, and any gap will do for new code.
+        // With no habit to go by, only two functions are kept apart, and any gap will do for new
+        // code.
         None if functions == 2 && (seam == Seam::RemovedMarker || blank_lines == 0) => STANDARD_GAP,
         _ => return,
     };

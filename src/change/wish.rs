@@ -1,7 +1,8 @@
 //! Whether the request, or the model's summary, speaks of removing, replacing or moving code.
 //!
 //! Words only ever excuse a removal, which is then listed for the user. They never detect one. In a
-//! language that is not listed here, a removal in whole code costs a repair and may wait for Accept.
+//! language that is not listed here, a removal in whole code costs a repair and may wait for
+//! Accept.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -15,11 +16,12 @@ use crate::pattern;
 const STEM_CHARACTERS: usize = 4;
 
 /// The starts of words for removing and shortening, in languages that put spaces between words.
-const REMOVAL_WORDS: &str = "remov|delet|drops? the|dropp|strip|get rid|eras|cut |without|no longer|\
-    no more|only keep|keep only|unused|unneeded|unnecessary|redundant|dead code|duplicat|dedup|\
-    simplif|short|condens|inlin|merg|combin|replac|rewrit|instead|clean|\
-    lösch|entfern|vereinfach|kürz|supprim|enl[eè]v|retir|elimin|borr|quit[ae]|apag|rimuov|cancell[ai]|\
-    semplific|verwijder|usu[nń]|удал|убер|убра|упрост|видал|kaldır|hapus|xóa";
+const REMOVAL_WORDS: &str = "remov|delet|drops? the|dropp|strip|get rid|eras|cut |without|\
+    no longer|no more|only keep|keep only|unused|unneeded|unnecessary|redundant|dead code|\
+    duplicat|dedup|simplif|short|condens|inlin|merg|combin|replac|rewrit|instead|clean|\
+    lösch|entfern|vereinfach|kürz|supprim|enl[eè]v|retir|elimin|borr|quit[ae]|apag|rimuov|\
+    cancell[ai]|semplific|verwijder|usu[nń]|kaldır|hapus|xóa|\
+    удал|убер|убра|упрост|видал";
 /// The same for Chinese, Japanese and Korean.
 const REMOVAL_SIGNS: &str = "删|刪|移除|去掉|简化|簡化|削除|消し|消す|簡略|삭제|제거|단순화";
 /// Words that ask for other code in some line's place, and not for less code.

@@ -195,7 +195,8 @@ impl<'a> Excerpt<'a> {
                     compilation.probe_replies.push(ProbeReply { id, message });
                 }
                 Some(LineRole::Stub) if compilation.is_analysed => {}
-                // An error on `END` counts only if something was left open and nothing else says so.
+                // An error on `END` counts only if something was left open and nothing else says
+                // so.
                 None if compilation.is_analysed || !compilation.diagnostics.is_empty() => {}
                 _ if self.is_inconclusive(diagnostic) => {
                     if diagnostic.severity == Severity::Error {

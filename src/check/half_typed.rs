@@ -75,8 +75,8 @@ pub fn neutralise(
     Some(texts)
 }
 
-/// Finds a statement that is broken in both scripts. Only Godot's first error is sure, so it must be
-/// the first in at least one of them.
+/// Finds a statement that is broken in both scripts. Only Godot's first error is sure, so it must
+/// be the first in at least one of them.
 fn find_half_typed(
     comparison: &Comparison,
     before: &Compilation,

@@ -137,8 +137,8 @@ impl HelpFinder<'_> {
         }
     }
 
-    /// The members of `class`, nearest first. It is `self`, a class of the engine or of the project,
-    /// or a script's path.
+    /// The members of `class`, nearest first. It is `self`, a class of the engine or of the
+    /// project, or a script's path.
     async fn members(&self, class: &str) -> Vec<KnownMember> {
         let candidate = self.comparison.candidate;
         let outline = &self.comparison.after.outline;

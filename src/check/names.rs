@@ -131,7 +131,8 @@ fn node_path(earlier: &[Token], token: &Token, later: &[Token]) -> Option<String
     if token.kind != TokenKind::NodePath {
         return None;
     }
-    // The tokeniser reads each line alone, and the value before a remainder may be on the one above.
+    // The tokeniser reads each line alone, and the value before a remainder may be on the one
+    // above.
     if token.text.starts_with('%') && earlier.last().is_some_and(Token::ends_value) {
         return None;
     }
@@ -156,7 +157,8 @@ fn kind_of_arguments(earlier: &[Token], method: &Token) -> Option<NameKind> {
     }
 }
 
-/// The leading arguments of a call that are nothing but a string. `tokens` follow the method's name.
+/// The leading arguments of a call that are nothing but a string. `tokens` follow the method's
+/// name.
 fn literal_arguments(tokens: &[Token]) -> Vec<String> {
     let mut arguments = Vec::new();
     // These make a string a `StringName` or a `NodePath`.

@@ -21,7 +21,8 @@ pub struct SplitScript<'a> {
 /// One member other than a class, or several that `;` joins.
 pub struct ScriptPart {
     pub lines: Range<usize>,
-    /// The lines that other code depends on: all of `lines`, but for a body that `stub` can replace.
+    /// The lines that other code depends on: all of `lines`, but for a body that `stub` can
+    /// replace.
     pub head: Range<usize>,
     /// The statement that can stand in for a function's body.
     pub stub: Option<&'static str>,

@@ -1,7 +1,8 @@
 //! Which variables a variable's initial value reads.
 //!
-//! Godot sets static variables first, then the others, then the `@onready` ones, each group from the
-//! top of the script down. A value that reads a later variable compiles, and silently gets zero.
+//! Godot sets static variables first, then the others, then the `@onready` ones, each group from
+//! the top of the script down. A value that reads a later variable compiles, and silently gets
+//! zero.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;

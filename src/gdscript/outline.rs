@@ -342,11 +342,34 @@ mod tests {
 
     #[test]
     fn members_keep_their_annotations_comments_and_bodies() {
-        let source = "@tool\nclass_name Hero extends Node2D\n## The hero.\n\nsignal died(by: Node)\nenum State {\n\tIDLE, # a\n\
-            \tRUN = 2,\n}\n@export_group(\"A b\")\n## Speed.\n@export_range(0, 9)\nvar speed := 1.0:\n\tset(value):\n\
-            \t\tspeed = value\nstatic var count: int\n@onready var label: Label = $\"A: b\"\n\n@rpc(\"any_peer\") func hit(\n\
-            \tamount: int, # b\n\tby := {\"a\": 1}\n) -> void: pass\n\nclass Inner extends Node:\n\tconst É = 1\n\
-            \tstatic func make() -> Inner:\n\t\treturn null\n";
+        let source = "\
+            @tool\n\
+            class_name Hero extends Node2D\n\
+            ## The hero.\n\
+            \n\
+            signal died(by: Node)\n\
+            enum State {\n\
+            \tIDLE, # a\n\
+            \tRUN = 2,\n\
+            }\n\
+            @export_group(\"A b\")\n\
+            ## Speed.\n\
+            @export_range(0, 9)\n\
+            var speed := 1.0:\n\
+            \tset(value):\n\
+            \t\tspeed = value\n\
+            static var count: int\n\
+            @onready var label: Label = $\"A: b\"\n\
+            \n\
+            @rpc(\"any_peer\") func hit(\n\
+            \tamount: int, # b\n\
+            \tby := {\"a\": 1}\n\
+            ) -> void: pass\n\
+            \n\
+            class Inner extends Node:\n\
+            \tconst É = 1\n\
+            \tstatic func make() -> Inner:\n\
+            \t\treturn null\n";
         check(
             source,
             expect![[r#"

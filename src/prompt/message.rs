@@ -56,8 +56,8 @@ impl Question<'_> {
             text += &list(self.diagnostics);
         }
         if !self.outdated_by.is_empty() {
-            text += "The script changed while you worked. Your answer no longer fits it, and was not \
-                     applied:\n";
+            text += "The script changed while you worked. Your answer no longer fits it, and was \
+                     not applied:\n";
             text += &list(self.outdated_by);
         }
         for prompt in self.earlier_prompts {

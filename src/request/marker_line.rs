@@ -125,7 +125,10 @@ pub fn closes_block(line: &Line) -> bool {
 
 /// True for the line that opens a marker with this prompt.
 pub fn opens_marker(line: &Line, wanted: &str) -> bool {
-    matches!(MarkerLine::read(line.text), Some(MarkerLine::Opener { prompt, .. }) if prompt == wanted)
+    match MarkerLine::read(line.text) {
+        Some(MarkerLine::Opener { prompt, .. }) => prompt == wanted,
+        _ => false,
+    }
 }
 
 pub(super) fn resembles_marker(line: &str) -> bool {

@@ -36,7 +36,8 @@ pub struct Request {
     pub shape: Mode,
     /// The buffer when the request was made.
     pub snapshot: Arc<Snapshot>,
-    /// The script that the model is shown. It is `snapshot`, unless an earlier answer is rolled back.
+    /// The script that the model is shown. It is `snapshot`, unless an earlier answer is rolled
+    /// back.
     pub shown: Arc<Snapshot>,
     /// What an `#R` builds on.
     pub revision: Revision,

@@ -37,7 +37,8 @@ pub enum Event {
         buffer: BufferId,
         carets: Vec<Caret>,
     },
-    /// What can change without a signal. It comes before each command, and after [`Effect::Refresh`].
+    /// What can change without a signal. It comes before each command, and after
+    /// [`Effect::Refresh`].
     Refreshed {
         settings: Result<Settings, SettingError>,
         scripts: Vec<ScriptInfo>,
@@ -60,7 +61,8 @@ pub enum Event {
     },
     /// [`Effect::Write`] is done, and its edits have come as events.
     Written(JobId),
-    /// A buffer did not hold the expected text, so nothing was written. Its text has come as an edit.
+    /// A buffer did not hold the expected text, so nothing was written. Its text has come as an
+    /// edit.
     NotWritten(JobId),
     SetupChecked(SetupReport),
     /// Work outside the session panicked, for this job or for none.

@@ -47,7 +47,8 @@ impl Job {
         }
     }
 
-    /// Takes the state out, to make the next one from its parts. Should that panic, the job has failed.
+    /// Takes the state out, to make the next one from its parts. Should that panic, the job has
+    /// failed.
     pub(super) fn take_state(&mut self) -> State {
         std::mem::replace(&mut self.state, State::Failed(Failure::Bug))
     }

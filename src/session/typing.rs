@@ -62,7 +62,8 @@ impl Typing {
 }
 
 impl Session {
-    /// Whether the next `EditEnded` needs the carets. Asking for them is most of a keystroke's cost.
+    /// Whether the next `EditEnded` needs the carets. Asking for them is most of a keystroke's
+    /// cost.
     pub fn needs_carets(&self, id: BufferId) -> bool {
         let buffer = self.buffers.get(&id);
         self.typing.typed_into(id).is_some()

@@ -1,4 +1,5 @@
-//! Lines of text, whatever their language: following them through edits, comparing and showing them.
+//! Lines of text, whatever their language: following them through edits, comparing and showing
+//! them.
 
 pub mod diff;
 mod document;

@@ -75,7 +75,8 @@ impl<'a> LineMap<'a> {
         if self.new_lines(moved.clone()) == text {
             return moved;
         }
-        // A diff reads two swapped lines as one of them deleted and added. Look for the text itself.
+        // A diff reads two swapped lines as one of them deleted and added. Look for the text
+        // itself.
         let start = edited.start.min(span.start);
         let end = edited.end.max(span.end);
         let old = self.old_lines(start..end);

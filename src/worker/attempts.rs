@@ -166,8 +166,8 @@ impl Attempts {
         );
         let facts = facts?;
         let catalog = catalog?;
-        // Local servers such as llama.cpp's drop the schema without a word, and then only the prompt
-        // can give it.
+        // Local servers such as llama.cpp's drop the schema without a word, and then only the
+        // prompt can give it.
         if !self.settings.use_output_schema || catalog.open {
             task.push(message::shape(&Schema::of(request.shape).text));
         }
@@ -309,7 +309,8 @@ impl Attempts {
         checked
     }
 
-    /// A repair that fails, is declined or runs out of time does not cost the user the answer before.
+    /// A repair that fails, is declined or runs out of time does not cost the user the answer
+    /// before.
     fn fall_back(&mut self, failure: Failure) -> Outcome {
         match (self.policy.take_best(), failure) {
             (Some(Outcome::Failed(_)), declined @ Failure::Declined(_)) => {

@@ -74,7 +74,8 @@ impl Worker {
         })
     }
 
-    /// Does what it can of a request while its marker is being typed. Nothing of the user's is sent.
+    /// Does what it can of a request while its marker is being typed. Nothing of the user's is
+    /// sent.
     pub fn prewarm(&self, input: PrewarmInput) {
         let project = Arc::clone(&self.services.project);
         self.handle.spawn_blocking(move || project.refresh());

@@ -1,7 +1,7 @@
 //! A checker joined to a real editor, for the tests and the benchmark.
 //!
-//! The rig stands in for the plugin. The editor sends it a byte in each frame, and only then does it
-//! advance the frame clock and answer questions about classes.
+//! The rig stands in for the plugin. The editor sends it a byte in each frame, and only then does
+//! it advance the frame clock and answer questions about classes.
 
 use std::collections::HashMap;
 use std::iter::successors;

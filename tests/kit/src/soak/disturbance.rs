@@ -72,7 +72,8 @@ impl Round<'_> {
     pub(super) fn can_disturb(&self, disturbance: Disturbance, index: usize) -> bool {
         let case = &self.cases[index];
         match disturbance {
-            // A placeholder that stays removes all but the block's first line, so any edit overlaps.
+            // A placeholder that stays removes all but the block's first line, so any edit
+            // overlaps.
             Disturbance::TypeInside => {
                 case.kind.has_block() && case.kind != AnswerKind::StubbornPlaceholder
             }
