@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::gdscript::{Line, Script, Token, TokenKind, without_annotations, words};
+use super::traces::Traces;
+use crate::gdscript::{Line, Script, Token, TokenKind, without_annotations};
 use crate::text::diff::{self, Difference};
 
 /// The share of their words that two lines must have in common to be versions of one another.
@@ -17,8 +18,6 @@ pub struct Alignment {
     /// For each line of the block, the answer's line that is the same or a new version of it.
     pub counterparts: Vec<Option<usize>>,
     pub passages: Vec<Passage>,
-    /// The names that the answer uses in some place where the block did not.
-    pub new_names: HashSet<String>,
 }
 
 /// A stretch in which the code differs. Lines that say nothing, such as `pass`, are not counted.
@@ -28,6 +27,8 @@ pub struct Passage {
     pub removed: Vec<usize>,
     /// Those of them that have not moved, been commented out or been given a new version.
     pub missing: Vec<usize>,
+    /// Those of the missing whose names do not live on in what the answer added.
+    pub untraced: Vec<usize>,
     /// The answer's lines that differ.
     pub added: Vec<usize>,
     /// Those of them that stand for no line of the block.
@@ -55,12 +56,6 @@ impl Alignment {
         let mut alignment = Self {
             counterparts: vec![None; old.lines.len()],
             passages: Vec::new(),
-            new_names: declared
-                .lines
-                .iter()
-                .flat_map(names)
-                .map(str::to_owned)
-                .collect(),
         };
         for (line, kept) in old_code
             .iter()
@@ -85,7 +80,10 @@ impl Alignment {
             passage.span = span(&new_code, &difference.new, new.lines.len());
             alignment.passages.push(passage);
         }
-        alignment.collect_new_names(old, new);
+        let traces = Traces::new(old, new, declared, &alignment);
+        for passage in &mut alignment.passages {
+            passage.untraced = traces.untraced(passage);
+        }
         alignment
     }
 
@@ -165,24 +163,6 @@ impl Alignment {
         }
         passage
     }
-
-    fn collect_new_names(&mut self, old: &Script, new: &Script) {
-        let mut origins = HashMap::new();
-        for (line, counterpart) in self.counterparts.iter().enumerate() {
-            if let Some(counterpart) = counterpart {
-                origins.insert(*counterpart, line);
-            }
-        }
-        for line in self.passages.iter().flat_map(|passage| &passage.added) {
-            let origin = origins.get(line).map(|origin| names(&old.lines[*origin]));
-            let old_names = origin.unwrap_or_default();
-            for name in names(&new.lines[*line]) {
-                if !old_names.contains(&name) {
-                    self.new_names.insert(name.to_owned());
-                }
-            }
-        }
-    }
 }
 
 /// Lines that are joined or wrapped anew keep their tokens in order. A whole statement must also
@@ -211,31 +191,6 @@ fn likeness(old: &CodeLine, new: &CodeLine) -> f32 {
 fn is_respelling(word: &str, other: &str) -> bool {
     let length = word.len().max(other.len());
     (4..=64).contains(&length) && strsim::osa_distance(word, other) <= 1
-}
-
-/// What a line is about: its identifiers, the words of its strings, and where it jumps or waits.
-/// With none of those, it is about its numbers.
-pub fn names<'a>(line: &Line<'a>) -> Vec<&'a str> {
-    let mut names = Vec::new();
-    for token in line.code_tokens() {
-        match token.kind {
-            TokenKind::Name => names.push(token.text),
-            TokenKind::String | TokenKind::NodePath => names.extend(words(token.text)),
-            TokenKind::Keyword
-                if matches!(token.text, "return" | "break" | "continue" | "await") =>
-            {
-                names.push(token.text);
-            }
-            _ => {}
-        }
-    }
-    if names.is_empty() {
-        let numbers = line
-            .code_tokens()
-            .filter(|token| token.kind == TokenKind::Number);
-        names.extend(numbers.map(|token| token.text));
-    }
-    names
 }
 
 fn code_lines<'a>(script: &Script<'a>) -> Vec<CodeLine<'a>> {

@@ -29,6 +29,7 @@ pub mod schema;
 mod scope;
 mod slot;
 mod spacing;
+mod traces;
 mod wish;
 
 pub use change_set::{ChangeSet, EditorStep, ScriptChange};

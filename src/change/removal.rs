@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::Concern;
-use super::alignment::{Alignment, Passage, names};
+use super::alignment::{Alignment, Passage};
 use super::annotations::lost_annotations;
 use super::parts::lost_parts;
 use super::wish::{Wish, share_a_word};
@@ -121,7 +121,7 @@ impl Rewrite<'_, '_> {
         passage: &Passage,
         comments: &[&'l Line<'l>],
     ) -> Option<&'l Line<'l>> {
-        let untraced = self.untraced(passage).len();
+        let untraced = passage.untraced.len();
         if passage.removed.is_empty() || self.is_explicit && untraced == 0 {
             return None;
         }
@@ -186,14 +186,14 @@ impl Rewrite<'_, '_> {
         if self.wish.asks_for_replacement {
             lines_per_new_line = LINES_PER_NEW_LINE;
         }
-        let is_covered = self.untraced(passage).len() <= lines_per_new_line * passage.fresh.len();
+        let is_covered = passage.untraced.len() <= lines_per_new_line * passage.fresh.len();
         !is_protected && is_covered && self.can_absorb(passage) && !self.only_adds(passage)
     }
 
     /// True if the wish accounts for the passage's new lines, and not for the unrelated ones that
     /// went. The model has then most likely written over a line that it meant to add to.
     fn only_adds(&self, passage: &Passage) -> bool {
-        let mut untraced = self.untraced(passage);
+        let mut untraced = passage.untraced.clone();
         untraced.retain(|line| !is_stub(&self.old.lines[*line]));
         if untraced.is_empty() || self.wish.asks_for_removal || self.wish.asks_for_replacement {
             return false;
@@ -222,6 +222,7 @@ impl Rewrite<'_, '_> {
             .flat_map(|line| self.old.lines[*line].code_tokens());
         let keeps_values = old_tokens.all(|token| {
             !matches!(token.kind, TokenKind::Number | TokenKind::String)
+                || matches!(token.text, "0" | "1")
                 || added_words.contains(token.text)
         });
         keeps_values || added_words.contains("for") || added_words.contains("while")
@@ -268,37 +269,6 @@ impl Rewrite<'_, '_> {
             }
         }
         unnamed
-    }
-
-    /// The missing lines whose names do not live on in what the answer added.
-    fn untraced(&self, passage: &Passage) -> Vec<usize> {
-        let mut added_names = HashSet::new();
-        for line in &passage.added {
-            added_names.extend(names(&self.new.lines[*line]));
-        }
-        let mut untraced = Vec::new();
-        for &number in &passage.missing {
-            let line = &self.old.lines[number];
-            let mut own = names(line);
-            // A variable whose value is put where it was used leaves no name behind.
-            if line.first_word() == "var" && own.len() > 1 {
-                own.remove(0);
-            }
-            let total = own.len();
-            own.retain(|name| {
-                added_names.contains(name) || self.alignment.new_names.contains(*name)
-            });
-            // New lines may put the same thing in other words. With none, every name must live on.
-            let needed = if passage.fresh.is_empty() {
-                total
-            } else {
-                total.div_ceil(2)
-            };
-            if own.len() < needed || total == 0 && passage.added.is_empty() {
-                untraced.push(number);
-            }
-        }
-        untraced
     }
 
     /// The passage's lines that hold no real code, and a comment or `...` that the block lacks.

@@ -208,6 +208,7 @@ fn a_built_in_script_is_told_of_its_unsaved_scene() {
         r#"
         var root = EditorInterface.get_edited_scene_root()
         root.get_node("Barrel").add_to_group("hot", true)
+        EditorInterface.set_main_screen_editor("Script")
         EditorInterface.edit_script(root.get_script(), 1)
         await d.frames(3)
         "#,

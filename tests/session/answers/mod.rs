@@ -5,6 +5,7 @@ mod depth;
 mod edits;
 mod removals;
 mod repeats;
+mod shortening;
 mod spacing;
 mod unchanged;
 
