@@ -29,7 +29,7 @@ pub struct Passage {
     pub missing: Vec<usize>,
     /// Those of the missing whose names do not live on in what the answer added.
     pub untraced: Vec<usize>,
-    /// The answer's lines that differ.
+    /// The answer's lines that differ, in order.
     pub added: Vec<usize>,
     /// Those of them that stand for no line of the block.
     pub fresh: Vec<usize>,

@@ -44,6 +44,12 @@ pub fn without_outer_blanks(lines: &[String]) -> &[String] {
     &lines[written_range(lines)]
 }
 
+/// The lines that are not blank, without their indents.
+pub fn written_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let lines = lines.map(str::trim).filter(|line| !line.is_empty());
+    lines.map(str::to_owned).collect()
+}
+
 /// From the first line that is not blank to the last. It is empty, at the end, if all are blank.
 pub fn written_range(lines: &[String]) -> std::ops::Range<usize> {
     let start = lines.iter().position(|line| !line.trim().is_empty());

@@ -128,7 +128,7 @@ fn place_above<'a>(
     let is_region = comment.starts_region() || comment.ends_region();
     let mut below = old.lines[comment.number..]
         .iter()
-        .filter(|line| is_code(line));
+        .filter(|line| can_own_comment(line));
     // A region must stay closed, so its comments settle for the next code that is left.
     let next = if is_region {
         below.find(|line| alignment.counterparts[line.number].is_some())
@@ -158,7 +158,7 @@ fn place_above<'a>(
     // Go up past the annotations, blank lines and comments that followed it in the block.
     let block_end = next.map_or(old.lines.len(), |next| next.number);
     let followers = &old.lines[comment.number + 1..block_end];
-    while at > 0 && !is_code(&new.lines[at - 1]) {
+    while at > 0 && !can_own_comment(&new.lines[at - 1]) {
         let above = &new.lines[at - 1];
         if !is_region
             && above
@@ -188,6 +188,6 @@ fn place_above<'a>(
     CommentPlace::Above { line: at, indent }
 }
 
-fn is_code(line: &Line) -> bool {
+fn can_own_comment(line: &Line) -> bool {
     !line.code().is_empty() && !line.is_annotation_only()
 }

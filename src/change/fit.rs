@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::Concern;
-use super::clean::without_outer_blanks;
+use super::clean::{without_outer_blanks, written_lines};
 use super::depth::Surroundings;
 use super::repeats;
 use super::wish::Wish;
@@ -84,7 +84,8 @@ impl Fitted {
             return;
         }
         if !repeated.is_empty() {
-            self.concerns.push(left_out(&repeated));
+            let left_out = written_lines(repeated.iter().map(String::as_str));
+            self.concerns.push(Concern::RepeatsLeftOut(left_out));
         }
 
         let mut rest_of_function = &below[..0];
@@ -99,14 +100,6 @@ impl Fitted {
             self.concerns.push(Concern::MayRepeat(line.to_owned()));
         }
     }
-}
-
-fn left_out(lines: &[String]) -> Concern {
-    let written = lines
-        .iter()
-        .map(|line| line.trim())
-        .filter(|line| !line.is_empty());
-    Concern::RepeatsLeftOut(written.map(str::to_owned).collect())
 }
 
 /// An answer that starts just as the lines that it has `copied` do is in the script's style,

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::clean::written_lines;
 use crate::gdscript::Script;
 use crate::text::diff::{self, Difference};
 
@@ -118,7 +119,7 @@ impl<'a> Side<'a> {
 
     /// The lines that are not blank, without their indents.
     fn written(&self, lines: &Range<usize>) -> Vec<String> {
-        written(
+        written_lines(
             self.script.lines[lines.clone()]
                 .iter()
                 .map(|line| line.text),
@@ -134,11 +135,6 @@ impl<'a> Side<'a> {
     fn edit_replacing(&self, line: usize) -> Option<usize> {
         self.edits.iter().position(|edit| edit.old.contains(&line))
     }
-}
-
-fn written<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let lines = lines.map(str::trim).filter(|line| !line.is_empty());
-    lines.map(str::to_owned).collect()
 }
 
 /// True if both edits touch the same line, or one adds a line inside the other, or both add the
@@ -159,7 +155,7 @@ fn is_done_too(
     base: &[String],
 ) -> bool {
     let typed = user.written(&own.new);
-    let removed = written(base[own.old.clone()].iter().map(String::as_str));
+    let removed = written_lines(base[own.old.clone()].iter().map(String::as_str));
     let is_covered = other.old.start <= own.old.start && own.old.end <= other.old.end;
     let is_only_blank_lines = typed.is_empty() && removed.is_empty();
     // A line that was only indented anew has the same text, and is an edit all the same.
@@ -168,7 +164,7 @@ fn is_done_too(
 
 fn overlap(edit: &Difference, base: &[String], user: &Side) -> Overlap {
     Overlap {
-        removed: written(base[edit.old.clone()].iter().map(String::as_str)),
+        removed: written_lines(base[edit.old.clone()].iter().map(String::as_str)),
         typed: user.written(&edit.new),
     }
 }

@@ -64,9 +64,11 @@ impl Proposal {
             concerns: Vec::new(),
         };
 
-        let mut lines = proposal.read_answer(answer, &original, &place, &request.intent.prompt)?;
+        let prompt = &request.intent.prompt;
+        let wish = Wish::new(prompt, &answer.summary);
+        let mut lines = proposal.read_answer(answer, &original, &place, prompt, &wish)?;
         if !original.is_empty() {
-            lines = proposal.judge_removals(lines, &original, answer, request, &place);
+            lines = proposal.judge_removals(lines, &original, answer, request, &place, &wish);
         }
         if proposal.rolls_back {
             proposal.base = request.revision.last_answer.clone();
@@ -100,6 +102,7 @@ impl Proposal {
         original: &[String],
         place: &Surroundings,
         prompt: &str,
+        wish: &Wish,
     ) -> Result<Vec<String>, EditError> {
         let declared = declarations::read(&answer.declarations)?;
         self.declarations = declared.members;
@@ -123,7 +126,7 @@ impl Proposal {
             };
         }
 
-        let fitted = fit::fit(&code, original, place, &Wish::new(prompt, &answer.summary));
+        let fitted = fit::fit(&code, original, place, wish);
         if !fitted.members.is_empty() {
             let texts = [fitted.members, answer.declarations.clone()].concat();
             self.declarations = declarations::read(&texts)?.members;
@@ -145,6 +148,7 @@ impl Proposal {
         answer: &CodeAnswer,
         request: &Request,
         place: &Surroundings,
+        wish: &Wish,
     ) -> Vec<String> {
         let old = Script::from_strings(without_outer_blanks(original));
         let new = Script::from_strings(&lines);
@@ -154,7 +158,6 @@ impl Proposal {
             .flat_map(|declaration| &declaration.lines);
         let declared = Script::from_lines(declared.map(String::as_str));
         let alignment = Alignment::new(&old, &new, &declared);
-        let wish = Wish::new(&request.intent.prompt, &answer.summary);
         let is_in_class = old.next_statement(0).is_some_and(|first| {
             !place.script.lines[place.block.start].continues()
                 && !place.is_in_function(old.lines[first].depth())
@@ -163,7 +166,7 @@ impl Proposal {
             old: &old,
             new: &new,
             alignment: &alignment,
-            wish: &wish,
+            wish,
             is_explicit: matches!(answer.body, AnswerBody::Edits(_)),
             is_own_work: request.shape == Mode::Insert,
             users_lines: users_lines(&old, request),

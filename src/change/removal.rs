@@ -283,7 +283,7 @@ impl Rewrite<'_, '_> {
             let is_new = line.comment().is_some_and(|comment| {
                 !old_comments.contains(comment) && !removed_code.contains(comment[1..].trim())
             });
-            let is_added = passage.added.contains(&line.number) || has_ellipsis(line);
+            let is_added = passage.added.binary_search(&line.number).is_ok() || has_ellipsis(line);
             if is_added && is_filler(line) || is_new && matches!(line.code(), "" | "pass") {
                 comments.push(line);
             }

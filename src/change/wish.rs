@@ -1,6 +1,6 @@
 //! Whether the request, or the model's summary, speaks of removing, replacing or moving code.
 //!
-//! Words only ever excuse a removal, which is then listed for the user. They never detect one. In a
+//! What is missing is found by comparing code. Words help to judge whether that was meant. In a
 //! language that is not listed here, a removal in whole code costs a repair and may wait for
 //! Accept.
 
