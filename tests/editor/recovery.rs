@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use godex_testkit::editor::count_panics;
+
 use crate::panel_steps::{panel_text, run_in_panel, toasts};
 use crate::steps::*;
 
@@ -35,7 +37,7 @@ fn a_panic_in_a_frame_is_reported_and_requests_go_on() {
     assert_applied(&rig.release(&gate), 1);
     assert_still_works(&rig);
     assert_has(&panel_text(&rig), &["#I x", "#I other script"]);
-    assert_eq!(rig.finish().matches("[panic").count(), 1);
+    assert_eq!(count_panics(&rig.finish()), 1);
 }
 
 #[test]

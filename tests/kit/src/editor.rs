@@ -33,7 +33,7 @@ use processes::OwnedChild;
 
 pub use crate::wait::eventually;
 pub use builder::Builder;
-pub use log::problems_in;
+pub use log::{count_panics, problems_in};
 pub use processes::Process;
 pub use sandbox::Sandbox;
 

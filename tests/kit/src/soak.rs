@@ -23,7 +23,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use crate::editor::{Editor, problems_in};
+use crate::editor::{Editor, count_panics, problems_in};
 use crate::meter;
 use crate::rig::Rig;
 use crate::wait::eventually;
@@ -85,7 +85,7 @@ fn check_log(log: &str, tally: &mut Tally) {
             .push(format!("The editor logged:\n{}", lines.join("\n")));
     }
     let provoked = tally.count_of(Disturbance::Panic);
-    let logged = log.matches("[panic").count();
+    let logged = count_panics(log);
     if logged != provoked {
         tally.faults.push(format!(
             "{provoked} panics were provoked, and {logged} logged."

@@ -41,6 +41,11 @@ pub fn length(file: &Path) -> u64 {
     fs::metadata(file).map_or(0, |metadata| metadata.len())
 }
 
+/// With `RUST_BACKTRACE` set, a debug build follows each panic with a heading of the same form.
+pub fn count_panics(log: &str) -> usize {
+    log.matches("[panic").count() - log.matches("[panic backtrace]").count()
+}
+
 /// The lines that tell of an engine error, a script error, a panic or a leak.
 pub fn problems_in(log: &str) -> Vec<&str> {
     let mut problems = Vec::new();
